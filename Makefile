@@ -48,6 +48,7 @@ bench: python
 
 fixtures: python
 	$(PYTHON) tools/model_fixtures.py
+	$(PYTHON) tools/tuning_fixtures.py
 	$(PYTHON) tools/format_fixtures.py
 	$(PYTHON) tools/metric_fixtures.py
 	$(PYTHON) tools/event_fixture.py

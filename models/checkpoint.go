@@ -161,6 +161,7 @@ type Size struct {
 	Layers, Hidden, Wide, Heads int
 	Parameters, WordParameters  int
 	MaxTokens                   int
+	Relative                    bool // its attention reads the distances between tokens
 }
 
 // Size describes the model.
@@ -168,6 +169,6 @@ func (c *Checkpoint) Size() Size {
 	k := c.config
 	return Size{
 		Layers: k.Layers, Hidden: k.Hidden, Wide: k.Wide, Heads: k.Heads,
-		Parameters: c.encoder().params.Len, WordParameters: k.Vocabulary * k.Hidden, MaxTokens: k.maxTokens(),
+		Parameters: c.encoder().params.Len, WordParameters: k.Vocabulary * k.Hidden, MaxTokens: k.maxTokens(), Relative: k.relative,
 	}
 }

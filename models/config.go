@@ -1,6 +1,7 @@
 package models
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,9 +12,12 @@ import (
 	"strings"
 )
 
+const maxSize, maxLayers = 1 << 21, 256
+
 // config is what we read of config.json.
 type config struct {
 	architecture
+	deberta
 	Type          string            `json:"model_type"`
 	Architectures []string          `json:"architectures"`
 	Classes       map[string]string `json:"id2label"`
@@ -57,10 +61,10 @@ func loadConfig(path string) (config, error) {
 		if c.Padding == unset {
 			c.Padding = c.padding
 		}
-		if c.HeadDropout == nil {
-			c.HeadDropout = &c.Dropout
+		if c.HeadDropout = cmp.Or(c.HeadDropout, &c.Dropout); c.relative {
+			err = c.readDeBERTa(text)
 		}
-		err = c.check()
+		err = cmp.Or(err, c.check())
 	}
 	if err != nil {
 		return c, fmt.Errorf("%s: %w", path, err)
@@ -69,9 +73,11 @@ func loadConfig(path string) (config, error) {
 }
 
 func (c config) check() error {
-	const maxSize, maxLayers = 1 << 21, 256
-	sizes := []int{c.Vocabulary, c.Positions, c.Segments, c.Hidden, c.Wide, c.Layers, c.Heads}
-	rates := []float32{c.Dropout, c.AttentionDropout, *c.HeadDropout}
+	sizes := []int{c.Vocabulary, c.Positions, c.Hidden, c.Wide, c.Layers, c.Heads}
+	if !c.relative {
+		sizes = append(sizes, c.Segments)
+	}
+	rates := []float32{c.Dropout, c.AttentionDropout, *c.HeadDropout, c.PoolDropout}
 	switch {
 	case c.prefix == "":
 		return fmt.Errorf("model_type %q is not supported, only %s", c.Type, strings.Join(slices.Sorted(maps.Keys(architectures())), ", "))

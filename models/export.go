@@ -17,7 +17,8 @@ import (
 // GraderFile marks a folder that runexp exported.
 const GraderFile = "runexp.json"
 
-const graderVersion = 1
+// Version 2 adds further references. A model that has none is still written as version 1.
+const graderVersion = 2
 
 // A Grader is what grading needs besides a Hugging Face folder.
 type Grader struct {
@@ -28,13 +29,23 @@ type Grader struct {
 	Scales map[string]scheme.Scale `json:"scales,omitempty"`
 	Spread float64                 `json:"spread,omitempty"` // see Checkpoint.Grade
 	// ReferenceSeed draws a question's reference. If it is nil, the first is read.
-	ReferenceSeed *int64           `json:"reference_seed,omitempty"`
-	Validation    []scheme.Verdict `json:"validation"`
+	ReferenceSeed *int64            `json:"reference_seed,omitempty"`
+	AllReferences bool              `json:"all_references,omitempty"`
+	Graded        map[string]Graded `json:"graded,omitempty"` // by the question's id
+	Validation    []scheme.Verdict  `json:"validation"`
+}
+
+// Graded are correct answers that serve as further references to a question with this text.
+type Graded struct {
+	Question string   `json:"question"`
+	Answers  []string `json:"answers"`
 }
 
 // Write puts the grader in a model's folder.
 func (g Grader) Write(dir string) error {
-	g.Version = graderVersion
+	if g.Version = 1; g.AllReferences || len(g.Graded) > 0 {
+		g.Version = graderVersion
+	}
 	return writeJSON(dir, GraderFile, g)
 }
 

@@ -19,6 +19,8 @@ type Template struct {
 	Hypothesis []string `json:"hypothesis"`
 	Separator  string   `json:"separator"`
 	MaxTokens  int      `json:"max_tokens"`
+	// GradedReferences is the most answers to a question, graded as correct, that serve as further references.
+	GradedReferences int `json:"graded_references,omitempty"`
 }
 
 // Reads reports whether the template has "question", "answer" or "reference".
@@ -31,6 +33,9 @@ type Example struct {
 	Tokens    []int32
 	Target    float32 // the output that stands for the answer's grade, or what Aim gives
 	Truncated bool
+	// Others have the same answer with the question's other references. A training reads one
+	// form an epoch, in turn, and a prediction is the mean of all their logits.
+	Others []Example `json:",omitempty"`
 
 	second int // tokens at the end that are in segment 1
 }
@@ -79,6 +84,18 @@ func (c *Checkpoint) Encode(t Template, texts Texts, label string) (Example, err
 		e.second = len(sides[1]) + len(k.End)
 	}
 	return e, nil
+}
+
+// WithReferences adds a form to an example for each of some other references to its question.
+func (c *Checkpoint) WithReferences(e Example, t Template, texts Texts, references []string) Example {
+	e.Others = slices.Clip(e.Others)
+	for i := 0; i < len(references) && t.Reads("reference"); i++ {
+		texts.Reference = references[i]
+		other, _ := c.Encode(t, texts, "") // with no label there is no error
+		other.Target = e.Target
+		e.Others, e.Truncated = append(e.Others, other), e.Truncated || other.Truncated
+	}
+	return e
 }
 
 // truncate cuts the start of the question, then the end of the answer, then the

@@ -45,6 +45,9 @@ func (m *Model) Params() *nn.Params { return &m.encoder.params }
 // Forward adds the model to a graph, and returns its logits.
 func (m *Model) Forward(g *nn.Graph) nn.Node { return m.encoder.forward(g) }
 
+// Out returns the last layer's parameters.
+func (m *Model) Out() nn.Dense { return m.encoder.head.Out }
+
 // Append adds an example to a batch, with the key of its dropout masks.
 func (m *Model) Append(b *compute.Batch, e Example, key uint32) {
 	b.Add(e.Tokens, m.checkpoint.config.firstPosition(), len(e.Tokens)-e.second, e.Target, key)

@@ -21,6 +21,7 @@ CHECKPOINTS = {
     "small": "cross-encoder/nli-MiniLM2-L6-H768",
     "bert": "google-bert/bert-base-uncased",
     "xlm-roberta": "FacebookAI/xlm-roberta-base",
+    "deberta": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
 }
 
 
@@ -46,9 +47,12 @@ def main() -> None:
         tokenizer.no_padding()
         lines = "".join(f"{key} {' '.join(map(str, tokenizer.encode(*pairs[key]).ids))}\n" for key in sorted(pairs))
         expected: dict[str, Any] = {"texts": messy_ids(tokenizer)}
-        if short == "small":  # the others have no head
-            model = transformers.AutoModelForSequenceClassification.from_pretrained(name).eval()
-            expected = predictions(model, tokenizer, course()[:12])
+        if short in ("small", "deberta"):  # the others have no head
+            model = transformers.AutoModelForSequenceClassification.from_pretrained(name, dtype="float32").eval()
+            examples = course()[:12]
+            if short == "deberta":  # distances past 128 tokens share their embeddings
+                examples = [*examples[:4], examples[0] | {"answer": " ".join(e["answer"] for e in course()[:18])}]
+            expected = predictions(model, tokenizer, examples)
         expected |= {"name": name, "pairs": len(pairs), "sha256": hashlib.sha256(lines.encode()).hexdigest()}
         write_json(ROOT / "testdata" / f"hub-{short}.json", expected)
 

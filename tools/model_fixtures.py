@@ -7,6 +7,7 @@ import json
 import math
 import tomllib
 from collections import Counter
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,12 @@ MESSY = [
     "\u00bd \u2167 \uff21\uff42 \ufb01n", "x" * 301, "1000000000000 ....... sooooooo ooooo",
     "</s> <s> <pad> <mask> [SEP] [CLS] <unk>", "$5 & 10% #1 a_b (c)\u2026",
 ]  # fmt: skip
+
+# Version 3's config, with so few buckets that the examples reach the shared ones.
+DEBERTA = {
+    "relative_attention": True, "pos_att_type": ["p2c", "c2p"], "share_att_key": True, "position_biased_input": False,
+    "norm_rel_ebd": "layer_norm", "position_buckets": 16, "pooler_hidden_size": 24,
+}  # fmt: skip
 
 
 def course() -> list[dict[str, str]]:
@@ -64,16 +71,26 @@ def bert_tokenizer(texts: list[str]) -> Tokenizer:
     return tokenizer
 
 
-def unigram_tokenizer(texts: list[str]) -> Tokenizer:
-    """XLM-RoBERTa's layout, with NFKC in place of its table, which is large."""
+def unigram_tokenizer(texts: list[str], special: list[str]) -> Tokenizer:
+    """SentencePiece's layout, with NFKC in place of its table, which is large."""
     counts = Counter(w[i:j] for text in texts for w in map("\u2581".__add__, text.split()) for j in range(len(w) + 1) for i in range(j))
-    special = ["<s>", "<pad>", "</s>", "<unk>"]
     pieces = dict(counts.most_common(600)) | {c: counts[c] + 1 for c in map(chr, range(33, 127))}
     tokenizer = Tokenizer(models.Unigram([(s, 0.0) for s in special] + [(p, round(math.log(n / 1e5), 2)) for p, n in pieces.items()], 3))
     tokenizer.add_special_tokens(special)
     tokenizer.normalizer = normalizers.Sequence([normalizers.NFKC(), normalizers.Strip(), normalizers.Replace(Regex(" {2,}"), " ")])
     tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
+    return tokenizer
+
+
+def xlm_tokenizer(texts: list[str]) -> Tokenizer:
+    tokenizer = unigram_tokenizer(texts, ["<s>", "<pad>", "</s>", "<unk>"])
     tokenizer.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0))
+    return tokenizer
+
+
+def deberta_tokenizer(texts: list[str]) -> Tokenizer:
+    tokenizer = unigram_tokenizer(texts, ["[PAD]", "[CLS]", "[SEP]", "[UNK]"])
+    tokenizer.post_processor = processors.TemplateProcessing("[CLS] $A [SEP]", "[CLS] $A [SEP] $B:1 [SEP]:1", [("[CLS]", 1), ("[SEP]", 2)])
     return tokenizer
 
 
@@ -98,10 +115,11 @@ def tiny_model(model_type: str, vocabulary: int) -> Any:
         num_hidden_layers=2,
         num_attention_heads=2,
         max_position_embeddings=130,
-        type_vocab_size=2 if model_type == "bert" else 1,
+        type_vocab_size={"bert": 2, "deberta-v2": 0}.get(model_type, 1),
         layer_norm_eps=1e-5,
         initializer_range=0.1,
         id2label={0: "NEUTRAL", 1: "ENTAILMENT", 2: "CONTRADICTION"},
+        **(DEBERTA if model_type == "deberta-v2" else {}),
     )
     model = transformers.AutoModelForSequenceClassification.from_config(config)
     with torch.no_grad():
@@ -139,24 +157,23 @@ def predictions(model: Any, tokenizer: Tokenizer, examples: list[dict[str, str]]
     }
 
 
-def training_losses(model: Any, batch: dict[str, torch.Tensor]) -> list[float]:
-    """Make 20 updates as the Hugging Face Trainer does, with dropout off."""
+def updates(model: Any, loss_of: Callable[[int], torch.Tensor]) -> Iterator[float]:
+    """Make 20 updates as the Hugging Face Trainer does, with dropout off, and yield the loss after making each."""
+    learning = [p for p in model.parameters() if p.requires_grad]
     groups = [
-        {"params": [p for p in model.parameters() if p.dim() > 1], "weight_decay": 0.1},
-        {"params": [p for p in model.parameters() if p.dim() == 1], "weight_decay": 0.0},
+        {"params": [p for p in learning if p.dim() > 1], "weight_decay": 0.1},
+        {"params": [p for p in learning if p.dim() == 1], "weight_decay": 0.0},
     ]
     optimizer = torch.optim.AdamW(groups, lr=2e-3)
     schedule = transformers.get_scheduler("linear", optimizer, 2, 20)
-    losses = []
-    for _ in range(20):
+    for step in range(20):
         optimizer.zero_grad()
-        loss = model(**batch).loss
+        loss = loss_of(step)
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 0.5)
+        torch.nn.utils.clip_grad_norm_(learning, 0.5)
         optimizer.step()
         schedule.step()
-        losses.append(loss.item())
-    return losses
+        yield loss.item()
 
 
 def write_json(path: Path, value: Any) -> None:
@@ -164,21 +181,22 @@ def write_json(path: Path, value: Any) -> None:
 
 
 def write_tiny(model_type: str, tokenizer: Tokenizer) -> None:
-    folder = ROOT / "testdata" / f"tiny-{model_type}"
+    folder = ROOT / "testdata" / f"tiny-{model_type.removesuffix('-v2')}"
     model, examples = tiny_model(model_type, tokenizer.get_vocab_size()), course()[:10]
     model.save_pretrained(folder)
     tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
     expected, batch = predictions(model, tokenizer, examples), batch_of(model, tokenizer, examples)
     model(**batch).loss.backward()
     save_file({name: p.grad for name, p in model.named_parameters()}, folder / "gradients.safetensors")
-    write_json(folder / "expected.json", expected | {"losses": training_losses(model, batch)})
+    write_json(folder / "expected.json", expected | {"losses": list(updates(model, lambda _: model(**batch).loss))})
 
 
 def main() -> None:
     texts = [text for e in course() for text in (e["question"], e["answer"], e["reference"])]
     write_tiny("roberta", roberta_tokenizer(texts))
     write_tiny("bert", bert_tokenizer(texts))
-    write_tiny("xlm-roberta", unigram_tokenizer(texts))
+    write_tiny("xlm-roberta", xlm_tokenizer(texts))
+    write_tiny("deberta-v2", deberta_tokenizer(texts))
     values = torch.tensor([0, -0.0, 1, -2.5, 1 / 3, 65504, 1e-7, float("inf")])
     types = {"F32": torch.float32, "F16": torch.float16, "BF16": torch.bfloat16}
     tensors = {name: values.to(t) for name, t in types.items()}

@@ -10,9 +10,46 @@ import (
 // Cost measures work in predicted tokens. A backward pass costs twice a forward one.
 func Cost(trained, predicted int) float64 { return float64(3*trained + predicted) }
 
+// learningLayers returns how many have a backward pass.
+func (s Settings) learningLayers(size models.Size) int { return max(0, size.Layers-s.FrozenLayers) }
+
+// Cost is the function Cost for a training in which not all may learn.
+func (s Settings) Cost(size models.Size, trained, predicted int) float64 {
+	backward := 2.0
+	if s.Calibrate {
+		backward = 0
+	} else if s.LoRARank > 0 {
+		backward = 1.3 // the adapters' narrow products are slow for their size
+	}
+	return float64(trained)*(1+backward*float64(s.learningLayers(size))/float64(size.Layers)) + float64(predicted)
+}
+
+// Memory is the function Memory for a training with these settings.
+func (s Settings) Memory(size models.Size, info compute.Info) int64 {
+	if s.Calibrate {
+		return Memory(size, info, false)
+	}
+	learning, layers := size.Parameters, s.learningLayers(size)
+	if s.LoRARank > 0 {
+		learning = layers*s.LoRARank*(10*size.Hidden+2*size.Wide) + size.Hidden*size.Hidden
+	} else if s.FrozenLayers > 0 {
+		learning = (layers*(4*size.Hidden+2*size.Wide) + size.Hidden) * size.Hidden
+	}
+	if s.Average > 0 {
+		learning += size.Parameters / 3
+	}
+	kept := size
+	kept.Layers = layers
+	return weightBytes(size, info, false) + 3*4*int64(learning) + tokenBytes(kept, info)*int64(capacity(size, info))
+}
+
 // tokenBytes returns the memory of one token's activations in training.
 func tokenBytes(s models.Size, info compute.Info) int64 {
-	return int64((s.Layers + 2) * (8*s.Hidden + 2*s.Wide) * info.ActivationSize)
+	n := (s.Layers + 2) * (8*s.Hidden + 2*s.Wide)
+	if s.Relative && info.Memory > 0 { // its products with the distances, as a query and as a key, with room to grow
+		n += 2 * 2 * s.Heads * 2 * s.MaxTokens
+	}
+	return int64(n * info.ActivationSize)
 }
 
 // reserve is the part of a GPU's memory that is left to the driver, cuBLAS and scratch.
@@ -108,7 +145,7 @@ func Measure(s models.Size, d compute.Device) (speed Speed, err error) {
 	})
 	update := fastest(func() {
 		d.AdamW(compute.AdamW{
-			Value: value, Grad: all.Grad, M: state.Slice(n, 2*n), V: state.Slice(2*n, 3*n), Live: []compute.Span{{Hi: n}},
+			Values: []compute.Buffer{value}, Grad: all.Grad, M: state.Slice(n, 2*n), V: state.Slice(2*n, 3*n), Live: []compute.Span{{Hi: n}},
 			Step: 1, Eps: 1, MaxNorm: 1,
 		})
 	})

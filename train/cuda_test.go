@@ -29,8 +29,23 @@ func TestCUDAAgreesWithTheCPUOver20StepsWithDropout(t *testing.T) {
 	}
 }
 
+func TestCUDAAgreesWithTheCPUOnDeBERTaAndEveryOption(t *testing.T) {
+	s := settings()
+	s.Epochs, s.LearningRate = 4, 3e-3
+	for p, tolerance := range map[compute.Precision]float64{compute.FP32: 1e-5, compute.BF16: 0.01} {
+		device, host := named(t, "tiny-deberta", gpu(t, p)), named(t, "tiny-deberta", fp32(0))
+		device.examples, host.examples = device.examples[:4], host.examples[:4]
+		for _, s := range []Settings{s, withEveryOption(s)} {
+			near(t, string(p), device.fit(s), host.fit(s), tolerance, 0)
+			near(t, string(p), device.logits(), host.logits(), 0, tolerance)
+		}
+	}
+}
+
 func TestCUDALogitsMatchPyTorch(t *testing.T) {
-	tiny(t, gpu(t, compute.FP32)).checkLogits(JSON[Expected](t, "tiny-roberta", "expected.json"), 2e-6)
+	eachFamily(t, func(t *testing.T, model string) {
+		named(t, model, gpu(t, compute.FP32)).checkLogits(JSON[Expected](t, model, "expected.json"), 2e-6)
+	})
 }
 
 func TestCUDADoesNotWaitInsideAStep(t *testing.T) {

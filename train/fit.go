@@ -10,7 +10,6 @@ import (
 	"strconv"
 
 	"runexp/internal/compute"
-	"runexp/internal/nn"
 	"runexp/internal/rng"
 	"runexp/models"
 )
@@ -26,9 +25,10 @@ const stepsPerCheck = 16
 
 // A position is how far a training has come.
 type position struct {
-	Epochs  int     // that have ended
-	Windows int     // of the next one
-	Loss    float64 // summed over those windows' examples
+	Epochs   int     // that have ended
+	Windows  int     // of the next one
+	Loss     float64 // summed over those windows' examples
+	Averaged bool    // the next epoch's weights are in the mean
 }
 
 // Fit trains the current weights, and calls after with each epoch's number, from
@@ -43,15 +43,17 @@ func (t *Trainer) Fit(ctx context.Context, examples []models.Example, s Settings
 
 // Resume is Fit from where RestoreState left the trainer. It gives the same bits as an unbroken Fit.
 func (t *Trainer) Resume(ctx context.Context, examples []models.Example, s Settings, after func(epoch int, loss float64) error) error {
-	params := t.model.Params()
+	if s, t.shares = s.For(len(examples)), nil; s.Balanced {
+		t.shares = balance(examples, t.model.Out().W.Rows)
+	}
 	update := compute.AdamW{
-		Value: params.Value, Grad: params.Grad, M: t.m, V: t.v, Live: t.live(examples, s), Decayed: params.Decayed,
+		M: t.m, V: t.v, Live: t.live(examples, s),
 		Beta1: s.Beta1, Beta2: s.Beta2, Eps: s.Epsilon, Decay: s.WeightDecay, MaxNorm: s.MaxGradNorm,
 	}
 	for ; t.at.Epochs < s.Epochs; t.at = (position{Epochs: t.at.Epochs + 1}) {
-		err := t.epoch(ctx, examples, s, update)
+		err := t.epoch(ctx, formsIn(t.at.Epochs, examples, s.Seed), s, update)
 		if err == nil {
-			err = after(t.at.Epochs+1, t.at.Loss/float64(len(examples)))
+			err = t.averaged(s, func() error { return after(t.at.Epochs+1, t.at.Loss/float64(len(examples))) })
 		}
 		if errors.Is(err, Stop) {
 			break
@@ -62,41 +64,16 @@ func (t *Trainer) Resume(ctx context.Context, examples []models.Example, s Setti
 	return nil
 }
 
-func (t *Trainer) prepare(s Settings) (err error) {
-	params := t.model.Params()
-	for _, b := range []*compute.Buffer{&params.Grad, &t.m, &t.v, &t.losses} {
-		n := params.Len
-		if b == &t.losses {
-			n = stepsPerCheck
-		}
-		if b.Len > 0 {
-			t.device.Zero(*b)
-		} else if *b, err = t.device.Alloc(compute.Float, n); err != nil {
-			return err
-		}
-	}
-	if t.learner == nil {
-		if t.learner, err = nn.Build(t.device, params, t.capacity, true, t.model.Forward); err != nil {
-			return err
-		}
-	}
-	t.at, t.learner.Dropout = position{}, -1
-	if s.Dropout != nil {
-		t.learner.Dropout = float32(*s.Dropout)
-	}
-	return nil
-}
-
 // live lists what an update can change. Without weight decay, AdamW leaves the
 // embedding of a word that no example has exactly as it is.
 func (t *Trainer) live(examples []models.Example, s Settings) (spans []compute.Span) {
 	params := t.model.Params()
-	if s.WeightDecay > 0 {
-		return []compute.Span{{Hi: params.Len}}
+	if s.WeightDecay > 0 || s.FrozenLayers+s.LoRARank > 0 {
+		return []compute.Span{{Hi: t.learning.Grad.Len}}
 	}
 	words := params.List[0]
 	used := make([]bool, words.Rows)
-	for _, e := range examples {
+	for _, e := range allForms(examples) {
 		for _, id := range e.Tokens {
 			used[id] = true
 		}
@@ -124,7 +101,7 @@ func (t *Trainer) epoch(ctx context.Context, examples []models.Example, s Settin
 			}
 			update.Rate = s.rate(update.Step, s.Epochs*len(windows))
 			update.Step++
-			t.device.AdamW(update)
+			t.learning.Update(update)
 		}
 		var losses [stepsPerCheck]float32
 		if err := t.device.Read(losses[:], t.losses); err != nil {
@@ -150,11 +127,17 @@ func (t *Trainer) epoch(ctx context.Context, examples []models.Example, s Settin
 // masks follow from key and its index, whichever piece it falls in.
 func (t *Trainer) accumulate(ctx context.Context, examples []models.Example, window []int, key uint64, loss compute.Buffer) error {
 	keyOf := func(i int) uint32 { return compute.Mix(compute.Mix(uint32(key)+uint32(i)) ^ uint32(key>>32)) }
+	t.batch.Key = keyOf(-1)
+	left := window
 	for batch := range t.pieces(ctx, examples, window, keyOf) {
+		for i := 0; i < batch.Examples() && t.shares != nil; i++ {
+			batch.Weights[i] = t.shares[left[i]]
+		}
+		left = left[batch.Examples():]
 		if err := t.learner.Accumulate(batch, 1/float32(len(window)), loss); err != nil {
 			return err
 		}
-		t.report(Cost(batch.Tokens(), 0))
+		t.report(t.settings.Cost(t.size, batch.Tokens(), 0))
 	}
 	return context.Cause(ctx)
 }

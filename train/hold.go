@@ -9,10 +9,10 @@ import (
 // This file keeps copies of the weights in a GPU's spare memory, from where they
 // come back in milliseconds.
 
-// spareCopies returns how many fit beside a training.
+// spareCopies returns how many fit beside any training.
 func (t *Trainer) spareCopies() int {
 	info := t.device.Info()
-	return int((info.Memory - reserve - Memory(t.size, info, true)) / (4 * int64(t.size.Parameters)))
+	return int((info.Memory - reserve - Settings{Average: 1}.Memory(t.size, info)) / (4 * int64(t.size.Parameters)))
 }
 
 // Hold keeps a copy of the weights under a name, and reports whether there was room.

@@ -41,9 +41,13 @@ func TestLogitsMatchPyTorch(t *testing.T) {
 }
 
 func TestARealCheckpointsLogitsMatchPyTorch(t *testing.T) {
-	NeedHub(t, Small)
-	want := JSON[Expected](t, "hub-small.json")
-	newRig(t, Small, want, fp32(0)).checkLogits(want, 1e-4)
+	for _, file := range []string{"hub-small.json", "hub-deberta.json"} {
+		t.Run(file, func(t *testing.T) {
+			want := JSON[Expected](t, file)
+			NeedHub(t, want.Name)
+			newRig(t, want.Name, want, fp32(0)).checkLogits(want, 1e-4)
+		})
+	}
 }
 
 func TestEveryGradientMatchesPyTorch(t *testing.T) {
@@ -62,21 +66,30 @@ func TestEveryGradientMatchesPyTorch(t *testing.T) {
 	})
 }
 
+// twentyUpdates are those of the fixtures.
+func twentyUpdates() Settings {
+	s := settings()
+	s.Epochs, s.Window, s.LearningRate, s.Warmup = 20, 10, 2e-3, 0.1
+	s.WeightDecay, s.MaxGradNorm, s.Dropout = 0.1, 0.5, new(0.0)
+	return s
+}
+
 func TestTwentyUpdatesMatchPyTorch(t *testing.T) {
 	eachTiny(t, func(t *testing.T, r *rig, _ string, want Expected) {
-		s := settings()
-		s.Epochs, s.Window, s.LearningRate, s.Warmup = 20, len(r.examples), 2e-3, 0.1
-		s.WeightDecay, s.MaxGradNorm, s.Dropout = 0.1, 0.5, new(0.0)
-		near(t, "loss", r.fit(s), want.Losses, 1e-4, 1e-7)
+		near(t, "loss", r.fit(twentyUpdates()), want.Losses, 1e-4, 1e-7)
 	})
 }
 
 func TestBF16TracksFloat32(t *testing.T) {
 	s := settings()
 	s.Epochs = 20
-	got, want := tiny(t, cpu.Open(cpu.Options{Precision: compute.BF16})).fit(s), tiny(t, fp32(0)).fit(s)
-	if near(t, "loss", got, want, 0.01, 0); slices.Equal(got, want) {
-		t.Error("bf16 rounded nothing")
+	for _, s := range []Settings{s, withEveryOption(s)} {
+		for _, model := range families() {
+			got, want := named(t, model, cpu.Open(cpu.Options{Precision: compute.BF16})).fit(s), named(t, model, fp32(0)).fit(s)
+			if near(t, model, got, want, 0.01, 0); slices.Equal(got, want) {
+				t.Error("bf16 rounded nothing")
+			}
+		}
 	}
 }
 

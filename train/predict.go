@@ -26,10 +26,29 @@ func (l Logits) LogProbability(class int) float64 {
 // Best returns the first class with the largest logit.
 func (l Logits) Best() int { return max(0, slices.Index(l, slices.Max(l))) }
 
-// Predict returns the logits of each example, with dropout off.
-func (t *Trainer) Predict(ctx context.Context, examples []models.Example) (all []Logits, err error) {
+// Predict returns the logits of each example, with dropout off: the mean of its forms'.
+func (t *Trainer) Predict(ctx context.Context, examples []models.Example) ([]Logits, error) {
+	forms, err := t.predict(ctx, allForms(examples))
+	if err != nil {
+		return nil, err
+	}
+	all := make([]Logits, len(examples))
+	for i, e := range examples {
+		n := 1 + len(e.Others)
+		for class := range forms[0] {
+			for _, other := range forms[1:n] {
+				forms[0][class] += other[class]
+			}
+			forms[0][class] /= float32(n)
+		}
+		all[i], forms = forms[0], forms[n:]
+	}
+	return all, nil
+}
+
+func (t *Trainer) predict(ctx context.Context, examples []models.Example) (all []Logits, err error) {
 	if t.predictor == nil {
-		if t.predictor, err = nn.Build(t.device, t.model.Params(), t.capacity, false, t.model.Forward); err != nil {
+		if t.predictor, err = nn.Build(t.device, t.model.Params(), t.capacity, nil, t.model.Forward); err != nil {
 			return nil, err
 		}
 	}

@@ -11,14 +11,19 @@ import (
 
 // Each window is several pieces, and the training stops after every piece in turn.
 func TestAResumedTrainingHasTheSameBits(t *testing.T) {
-	s, path, whole := settings(), filepath.Join(t.TempDir(), "state"), tiny(t, fp32(0))
+	checkResuming(t, "tiny-roberta", settings())
+	checkResuming(t, "tiny-deberta", withEveryOption(settings()))
+}
+
+func checkResuming(t *testing.T, model string, s Settings) {
+	path, whole := filepath.Join(t.TempDir(), "state"), named(t, model, fp32(0))
 	pieces := 0
 	whole.capacity, whole.Progress = 128, func(float64) { pieces++ }
 	want := whole.fit(s)
 	for stop := range pieces {
 		var losses, restored []float64
 		ctx, cancel := context.WithCancel(t.Context())
-		first, second, done := tiny(t, fp32(1)), tiny(t, fp32(2)), 0
+		first, second, done := named(t, model, fp32(1)), named(t, model, fp32(2)), 0
 		first.capacity, second.capacity = whole.capacity, whole.capacity
 		first.Progress = func(float64) {
 			if done++; done > stop {

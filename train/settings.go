@@ -1,6 +1,11 @@
 package train
 
-import "math"
+import (
+	"cmp"
+	"math"
+
+	"runexp/internal/nn"
+)
 
 // Settings are all that affects a training, besides its weights and its examples.
 type Settings struct {
@@ -24,6 +29,44 @@ type Settings struct {
 	// Patience, unless it is 0, is the number of epochs with no lower validation
 	// loss after which Fit's caller stops it.
 	Patience int `json:"patience,omitempty"`
+
+	// MinUpdates adds epochs until the training has so many updates.
+	MinUpdates int `json:"min_updates,omitempty"`
+	// Balanced weighs the examples so that each class in the sample counts the same.
+	Balanced bool `json:"balanced,omitempty"`
+	// Average is a share of the epochs. In those last ones, an epoch's weights are the mean of theirs so far.
+	Average float64 `json:"average,omitempty"`
+	// FrozenLayers, unless it is 0, keeps the embeddings and so many layers as they are.
+	FrozenLayers int `json:"frozen_layers,omitempty"`
+	// LoRARank, unless it is 0, changes each matrix of the layers only by LoRAAlpha/LoRARank·B·A.
+	// An alpha of 0 stands for twice the rank.
+	LoRARank  int     `json:"lora_rank,omitempty"`
+	LoRAAlpha float64 `json:"lora_alpha,omitempty"`
+	// Calibrate tells the caller to use Calibrate, and not Fit.
+	Calibrate bool `json:"calibrate,omitempty"`
+}
+
+// For returns the settings that a training on so many examples has in effect. Two that train alike are equal.
+func (s Settings) For(examples int) Settings {
+	if s.Calibrate {
+		return Settings{Seed: s.Seed, Epochs: 1, Window: examples, Balanced: s.Balanced, Calibrate: true}
+	}
+	s.Window = min(s.Window, examples)
+	windows := (examples + s.Window - 1) / s.Window
+	s.Epochs, s.MinUpdates = max(s.Epochs, (s.MinUpdates+windows-1)/windows), 0
+	s.LoRAAlpha = s.alpha()
+	return s
+}
+
+func (s Settings) alpha() float64 {
+	if s.LoRARank == 0 {
+		return 0
+	}
+	return cmp.Or(s.LoRAAlpha, float64(2*s.LoRARank))
+}
+
+func (s Settings) tuning() nn.Tuning {
+	return nn.Tuning{Frozen: s.FrozenLayers, Rank: s.LoRARank, Scale: float32(s.alpha() / float64(max(s.LoRARank, 1)))}
 }
 
 // rate returns the learning rate after done of total updates, as Transformers' schedules do.

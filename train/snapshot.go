@@ -45,7 +45,11 @@ func (t *Trainer) SaveState(path string, notes any) error {
 	if err != nil {
 		return err
 	}
-	return t.writeFile(path, header, t.model.Params().Value, t.m, t.v)
+	return t.writeFile(path, header, t.state()...)
+}
+
+func (t *Trainer) state() []compute.Buffer {
+	return []compute.Buffer{t.model.Params().Value, t.m, t.v, t.learning.Adapters, t.mean}
 }
 
 // RestoreState reads what SaveState wrote. If it fails the weights are undefined.
@@ -53,7 +57,7 @@ func (t *Trainer) RestoreState(path string, s Settings, notes any) error {
 	if err := t.prepare(s); err != nil {
 		return err
 	}
-	text, err := t.readFile(path, t.model.Params().Value, t.m, t.v)
+	text, err := t.readFile(path, t.state()...)
 	if err != nil {
 		return err
 	}

@@ -31,10 +31,14 @@ type Trainer struct {
 	vacant  []compute.Buffer
 
 	predictor *nn.Graph
-	// What only training needs is allocated by the first Fit.
-	learner      *nn.Graph
-	m, v, losses compute.Buffer
-	at           position
+	// What only training needs is allocated by the first Fit, and again if other parameters learn.
+	learning      *nn.Learning
+	learner       *nn.Graph
+	m, v, losses  compute.Buffer
+	mean, swapped compute.Buffer // only while weights are averaged
+	settings      Settings
+	shares        []float32 // of each example in the loss; nil if they are equal
+	at            position
 }
 
 // New loads a checkpoint. Its weights are undefined until Reset or Restore.
@@ -51,12 +55,10 @@ func New(ctx context.Context, c *models.Checkpoint, d compute.Device) (*Trainer,
 
 // Close frees the trainer's memory on the device.
 func (t *Trainer) Close() {
-	for _, g := range []*nn.Graph{t.predictor, t.learner} {
-		if g != nil {
-			g.Close()
-		}
+	if t.forget(); t.predictor != nil {
+		t.predictor.Close()
 	}
-	for _, b := range slices.AppendSeq(append(t.vacant, t.m, t.v, t.losses, t.model.Params().Grad), maps.Values(t.held)) {
+	for _, b := range slices.AppendSeq(append(t.vacant, t.mean, t.swapped), maps.Values(t.held)) {
 		t.device.Free(b)
 	}
 	t.model.Close()

@@ -20,6 +20,10 @@ func settings() Settings {
 	return Settings{Seed: 1, Epochs: 3, Window: 4, LearningRate: 1e-3, Schedule: "linear", Beta1: 0.9, Beta2: 0.999, Epsilon: 1e-8, MaxGradNorm: 1}
 }
 
+func template() models.Template {
+	return models.Template{Premise: []string{"question", "answer"}, Hypothesis: []string{"reference"}, Separator: " ", MaxTokens: 512}
+}
+
 // A rig is a trainer with a fixture's examples.
 type rig struct {
 	*Trainer
@@ -33,10 +37,9 @@ func newRig(t *testing.T, model string, want Expected, d compute.Device) *rig {
 	r := &rig{Trainer: Must(New(t.Context(), c, d))(t), t: t}
 	t.Cleanup(r.Close)
 	Check(t, r.Reset(1))
-	template := models.Template{Premise: []string{"question", "answer"}, Hypothesis: []string{"reference"}, Separator: " ", MaxTokens: 512}
 	for _, e := range want.Examples {
 		texts := models.Texts{Question: e.Question, Answer: e.Answer, Reference: e.Reference}
-		r.examples = append(r.examples, Must(c.Encode(template, texts, e.Label))(t))
+		r.examples = append(r.examples, Must(c.Encode(template(), texts, e.Label))(t))
 	}
 	return r
 }
@@ -45,8 +48,24 @@ func fp32(threads int) compute.Device {
 	return cpu.Open(cpu.Options{Precision: compute.FP32, Threads: threads})
 }
 
-func tiny(t *testing.T, d compute.Device) *rig {
-	return newRig(t, Path("tiny-roberta"), JSON[Expected](t, "tiny-roberta", "expected.json"), d)
+func tiny(t *testing.T, d compute.Device) *rig { return named(t, "tiny-roberta", d) }
+
+func named(t *testing.T, model string, d compute.Device) *rig {
+	return newRig(t, Path(model), JSON[Expected](t, model, "expected.json"), d)
+}
+
+// families has a model for each kind of attention.
+func families() []string { return []string{"tiny-roberta", "tiny-deberta"} }
+
+func eachFamily(t *testing.T, test func(t *testing.T, model string)) {
+	for _, model := range families() {
+		t.Run(model, func(t *testing.T) { test(t, model) })
+	}
+}
+
+func withEveryOption(s Settings) Settings {
+	s.LoRARank, s.FrozenLayers, s.Balanced, s.Average = 2, 1, true, 0.6
+	return s
 }
 
 func (r *rig) read(b compute.Buffer) []float32 {
@@ -61,7 +80,7 @@ func (r *rig) weights() []float32 { return r.read(r.model.Params().Value) }
 func (r *rig) gradient(s Settings) (float64, []float32) {
 	Check(r.t, r.prepare(s))
 	Check(r.t, r.accumulate(r.t.Context(), r.examples, upTo(len(r.examples)), 7, r.losses.Slice(0, 1)))
-	return float64(r.read(r.losses)[0]), r.read(r.model.Params().Grad)
+	return float64(r.read(r.losses)[0]), r.read(r.learning.Grad)
 }
 
 func (r *rig) fit(s Settings) (losses []float64) {
@@ -88,8 +107,10 @@ func near[A, B float32 | float64](t *testing.T, name string, got []A, want []B, 
 
 // The slope of the loss along the gradient must be the gradient's length, for
 // each parameter. gorgonia.Dropout fails this by a factor of 9.
-func TestDropoutGradientMatchesFiniteDifferences(t *testing.T) {
-	r, s := tiny(t, fp32(2)), settings()
+func TestDropoutGradientMatchesFiniteDifferences(t *testing.T) { eachFamily(t, checkSlopes) }
+
+func checkSlopes(t *testing.T, model string) {
+	r, s := named(t, model, fp32(2)), settings()
 	s.Dropout = new(0.0)
 	plain, _ := r.gradient(s)
 	s.Dropout = new(0.3)
@@ -136,15 +157,17 @@ func (s *spy) AdamW(op compute.AdamW) {
 	s.Device.AdamW(op)
 }
 
-func TestAWindowInPiecesGivesTheWholeWindowsGradient(t *testing.T) {
+func TestAWindowInPiecesGivesTheWholeWindowsGradient(t *testing.T) { eachFamily(t, checkPieces) }
+
+func checkPieces(t *testing.T, model string) {
 	s := settings() // 10 examples make windows of 4, 4 and 2, with the checkpoint's dropout
-	s.Epochs, s.LearningRate = 1, 0
+	s.Epochs, s.LearningRate, s.Balanced = 1, 0, true
 	whole, split := &spy{Device: fp32(2)}, &spy{Device: fp32(2)}
-	want := tiny(t, whole).fit(s)
-	r := tiny(t, split)
+	want := named(t, model, whole).fit(s)
+	r := named(t, model, split)
 	r.capacity = len(slices.MaxFunc(r.examples, func(a, b models.Example) int { return len(a.Tokens) - len(b.Tokens) }).Tokens)
 	near(t, "loss", r.fit(s), want, 1e-6, 0)
-	if whole.loads != 3 || split.loads < 8 {
+	if split.loads < whole.loads*8/3 {
 		t.Fatalf("the windows took %d and %d pieces", whole.loads, split.loads)
 	}
 	for i := range 3 {
@@ -175,6 +198,7 @@ func TestARunDependsOnNeitherThreadsNorEarlierRuns(t *testing.T) {
 	used, other := tiny(t, fp32(5)), settings()
 	other.Seed, other.WeightDecay, other.Dropout = 2, 0.1, new(0.5)
 	used.fit(other)
+	used.fit(withEveryOption(other))
 	Must(used.Predict(t.Context(), used.examples))(t)
 	if !slices.Equal(used.fit(settings()), losses) || !slices.Equal(used.weights(), fresh.weights()) {
 		t.Error("the same run gave other bits")
@@ -190,7 +214,7 @@ func TestARunDependsOnNeitherThreadsNorEarlierRuns(t *testing.T) {
 type unskipped struct{ compute.Device }
 
 func (u unskipped) AdamW(op compute.AdamW) {
-	op.Live = []compute.Span{{Hi: op.Value.Len}}
+	op.Live = []compute.Span{{Hi: op.Grad.Len}}
 	u.Device.AdamW(op)
 }
 

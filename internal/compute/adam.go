@@ -24,15 +24,25 @@ func (op AdamW) Coefficients() AdamCoefficients {
 	}
 }
 
-// Pieces appends Live to into, cut so that no piece is longer than size or straddles Decayed.
-func (op AdamW) Pieces(into []Span, size int) []Span {
+// A Piece is a span of the gradient, and where its weights start: at At in Values[Value].
+type Piece struct {
+	Span
+	Value, At int
+}
+
+// Pieces appends Live to into, cut so that no piece is longer than size, or straddles Decayed or two Values.
+func (op AdamW) Pieces(into []Piece, size int) []Piece {
+	value, start := 0, 0
 	for _, s := range op.Live {
 		for lo := s.Lo; lo < s.Hi; {
-			hi := min(lo+size, s.Hi)
+			for lo >= start+op.Values[value].Len {
+				value, start = value+1, start+op.Values[value].Len
+			}
+			hi := min(lo+size, s.Hi, start+op.Values[value].Len)
 			if lo < op.Decayed {
 				hi = min(hi, op.Decayed)
 			}
-			into, lo = append(into, Span{lo, hi}), hi
+			into, lo = append(into, Piece{Span{lo, hi}, value, lo - start}), hi
 		}
 	}
 	return into

@@ -6,16 +6,19 @@ type Batch struct {
 
 	Starts  []int32   // example i is tokens Starts[i] to Starts[i+1]
 	Targets []float32 // for each example, as Loss reads it
+	Weights []float32 // for each example, what its loss is multiplied by
 	Keys    []uint32  // for each example, the key of its dropout masks
+
+	Key uint32 // of the masks that all examples of a window share
 }
 
 // Reset empties the batch and keeps its memory.
 func (b *Batch) Reset() {
 	b.Words, b.Positions, b.Segments = b.Words[:0], b.Positions[:0], b.Segments[:0]
-	b.Starts, b.Targets, b.Keys = append(b.Starts[:0], 0), b.Targets[:0], b.Keys[:0]
+	b.Starts, b.Targets, b.Weights, b.Keys = append(b.Starts[:0], 0), b.Targets[:0], b.Weights[:0], b.Keys[:0]
 }
 
-// Add appends an example. Its positions count from firstPosition, and its
+// Add appends an example of weight 1. Its positions count from firstPosition, and its
 // tokens from index second on are in segment 1.
 func (b *Batch) Add(words []int32, firstPosition, second int, target float32, key uint32) {
 	b.Words = append(b.Words, words...)
@@ -28,7 +31,7 @@ func (b *Batch) Add(words []int32, firstPosition, second int, target float32, ke
 		b.Segments = append(b.Segments, segment)
 	}
 	b.Starts = append(b.Starts, int32(len(b.Words)))
-	b.Targets = append(b.Targets, target)
+	b.Targets, b.Weights = append(b.Targets, target), append(b.Weights, 1)
 	b.Keys = append(b.Keys, key)
 }
 
@@ -37,3 +40,11 @@ func (b *Batch) Tokens() int { return len(b.Words) }
 
 // Examples returns the number of examples.
 func (b *Batch) Examples() int { return len(b.Targets) }
+
+// Longest returns the number of tokens in the longest example.
+func (b *Batch) Longest() (n int) {
+	for e := range b.Examples() {
+		n = max(n, int(b.Starts[e+1]-b.Starts[e]))
+	}
+	return n
+}

@@ -7,7 +7,7 @@ const (
 	// Float holds float32.
 	Float Type = iota
 	// Weight holds float32 master weights. A device may keep packed or rounded
-	// copies, which it renews after Write, Copy, Zero or AdamW.
+	// copies, which it renews after an operation that changes them.
 	Weight
 	// Activation holds float32, or bfloat16 on a GPU working in BF16.
 	Activation
@@ -49,13 +49,14 @@ func (b Buffer) Matrix(rows, cols int) Matrix {
 	return Matrix{Buffer: b.Slice(0, rows*cols), Rows: rows, Cols: cols, Stride: cols}
 }
 
-// Columns returns columns lo to hi. Only Attention and AttentionGrad accept
-// such a view; other operations need dense matrices.
+// Columns returns columns lo to hi. Only Attention and AttentionGrad accept such a
+// view, and LinearGrad as the DY of a layer with no bias.
 func (m Matrix) Columns(lo, hi int) Matrix {
 	return Matrix{Buffer: m.Slice(lo, (m.Rows-1)*m.Stride+hi), Rows: m.Rows, Cols: hi - lo, Stride: m.Stride}
 }
 
-// A Param is a trainable matrix or vector. Gradient operations add to Grad.
+// A Param is a matrix or vector of weights. Gradient operations add to Grad, unless
+// there is none: then the parameter is frozen.
 type Param struct {
 	Value, Grad Buffer
 	Rows, Cols  int

@@ -70,4 +70,7 @@ type Device interface {
 	FirstsGrad(dx, dy Matrix)
 	Loss(op Loss)
 	AdamW(op AdamW)
+	Merge(op Merge)
+	// Blend sets dst = keep·dst + add·src. Neither is an Activation.
+	Blend(dst, src Buffer, keep, add float32)
 }

@@ -1,10 +1,12 @@
 package compute
 
+import "math"
+
 // Embed sets each token's row of X to the sum of its rows in the three tables.
 // EmbedGrad takes X as a gradient and adds it to those rows' gradients.
 type Embed struct {
 	X                          Matrix // (tokens, hidden)
-	Words, Positions, Segments Param
+	Words, Positions, Segments Param  // the last two are optional
 }
 
 // Function is applied to each element of a Linear's result.
@@ -20,13 +22,14 @@ const (
 // Linear sets Y = f(X·Wᵀ + B). Y may be a Float buffer.
 type Linear struct {
 	Y, X  Matrix // (rows, out), (rows, in)
-	W, B  Param  // (out, in), (out, 1)
+	W, B  Param  // (out, in), (out, 1); B is optional if F is Identity
 	F     Function
 	Slope Matrix // if given, receives f′ for the backward pass
 }
 
 // LinearGrad takes DY, the gradient of X·Wᵀ + B. It adds DYᵀ·X to W.Grad and
-// DY's column sums to B.Grad, and sets DX = DY·W.
+// DY's column sums to B.Grad, and then sets DX = DY·W. DX is optional, and may be X.
+// If W is frozen, so is B.
 type LinearGrad struct {
 	DX, DY, X Matrix
 	W, B      Param
@@ -56,8 +59,12 @@ type NormGrad struct {
 // Attention sets Y = dropout(softmax(Q·Kᵀ/√d))·V for each example and head,
 // where d is Q.Cols/Heads. K and V have a row for each token; Q and Y may have
 // one for each example.
+//
+// With PQ and PK it is DeBERTa's disentangled attention. Query i then gives key j the
+// score (Qᵢ·Kⱼ + Qᵢ·PKₘ + Kⱼ·PQₘ)/√(3d), where m = PK.Rows/2 + j − i.
 type Attention struct {
 	Y, Q, K, V Matrix
+	PQ, PK     Matrix // at least two rows for each token of the longest example
 	Heads      int
 	Dropout    Dropout
 	// Stats is a Float buffer of Q.Rows·Heads·2 elements, in which a device may
@@ -65,14 +72,23 @@ type Attention struct {
 	Stats Buffer
 }
 
-// AttentionGrad follows Attention, and sets DQ, DK and DV from DY.
-type AttentionGrad struct {
-	Attention
-	DY, DQ, DK, DV Matrix
+// Scale returns what the scores are multiplied by.
+func (op Attention) Scale() float32 {
+	terms := 1
+	if op.PK.Len > 0 {
+		terms = 3
+	}
+	return float32(1 / math.Sqrt(float64(terms*op.Q.Cols/op.Heads)))
 }
 
-// Loss adds Scale times the examples' summed loss to Loss[0], and sets DLogits to
-// the gradient of that. With one output z the loss is (z − target)². With more it is
+// AttentionGrad follows Attention, and sets the gradients of its inputs from DY.
+type AttentionGrad struct {
+	Attention
+	DY, DQ, DK, DV, DPQ, DPK Matrix
+}
+
+// Loss adds Scale times the weighted sum of the examples' losses to Loss[0], and sets DLogits
+// to the gradient of that. With one output z the loss is (z − target)². With more it is
 // the cross-entropy, where a target of 2.25 is 0.75 of class 2 and 0.25 of class 3.
 type Loss struct {
 	Logits  Matrix // Float, (examples, classes)
@@ -90,7 +106,8 @@ type Span struct{ Lo, Hi int }
 //	M = β₁·M + (1−β₁)·g,  V = β₂·V + (1−β₂)·g²
 //	Value = Value·(1 − Rate·Decay) − Rate·(M/(1−β₁ᵗ))/(√(V/(1−β₂ᵗ)) + Eps)
 type AdamW struct {
-	Value, Grad, M, V Buffer
+	Grad, M, V Buffer
+	Values     []Buffer // end to end, they line up with Grad
 	// Live lists, in order, the only elements that the update can change. A
 	// device may skip the rest.
 	Live    []Span
@@ -99,4 +116,10 @@ type AdamW struct {
 
 	Rate, Beta1, Beta2, Eps, Decay float64
 	MaxNorm                        float64 // 0 turns clipping off
+}
+
+// Merge adds Scale·B·A to W, in float32.
+type Merge struct {
+	W, B, A Param // (out, in), (out, rank), (rank, in)
+	Scale   float32
 }

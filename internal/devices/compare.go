@@ -74,12 +74,18 @@ func declare(p *nn.Params) func(*nn.Graph) nn.Node {
 		Words: p.Add(nn.Words, vocabulary, hidden, "words"), Positions: p.Add(nn.Weight, longest, hidden, "positions"),
 		Segments: p.Add(nn.Weight, 2, hidden, "segments"), Norm: norm("embeddings"), Dropout: rate,
 	}
+	distances := nn.Distances{
+		Table: p.Add(nn.Weight, longest, hidden, "distances"), Row: func(d int) int { return min(max(d+longest/2, 0), longest-1) },
+		Norm: norm("distances.norm"), Dropout: rate, Longest: longest,
+	}
 	first, last := attention("first", false), attention("last", true)
 	feedForward := nn.FeedForward{In: p.Dense(hidden, wide, "in"), Out: p.Dense(wide, hidden, "out"), Norm: norm("feed"), Dropout: rate}
-	head := nn.Head{Pool: p.Dense(hidden, hidden, "pool"), Out: p.Dense(hidden, 3, "logits"), InputDropout: rate, Dropout: rate}
+	head := nn.Head{Pool: p.Dense(hidden, hidden, "pool"), Out: p.Dense(hidden, 3, "logits"), F: compute.Tanh, InputDropout: rate, Dropout: rate}
 	p.Arrange()
 	return func(g *nn.Graph) nn.Node {
-		return head.Forward(g, last.Forward(g, feedForward.Forward(g, first.Forward(g, embeddings.Forward(g)))))
+		relative := make([]*nn.Relative, 1)
+		x := distances.Forward(g, embeddings.Forward(g), relative)
+		return head.Forward(g, last.Forward(g, feedForward.Forward(g, first.Forward(g, x, relative[0])), nil))
 	}
 }
 
@@ -90,14 +96,18 @@ func rehearse(d compute.Device, steps int) (r rehearsal, err error) {
 		return r, err
 	}
 	defer d.Free(p.Value)
-	state, err := d.Alloc(compute.Float, 3*p.Len+steps)
+	learning, err := nn.Learn(d, p, nn.Tuning{})
+	if err != nil {
+		return r, err
+	}
+	defer learning.Close()
+	state, err := d.Alloc(compute.Float, 2*p.Len+steps)
 	if err != nil {
 		return r, err
 	}
 	defer d.Free(state)
-	p.Grad = state.Slice(0, p.Len)
-	losses := state.Slice(3*p.Len, state.Len)
-	graph, err := nn.Build(d, p, len(lengths)*longest, true, forward)
+	losses := state.Slice(2*p.Len, state.Len)
+	graph, err := nn.Build(d, p, len(lengths)*longest, learning, forward)
 	if err != nil {
 		return r, err
 	}
@@ -122,14 +132,14 @@ func rehearse(d compute.Device, steps int) (r rehearsal, err error) {
 			batch.Add(words, 0, n/2, float32(random.IntN(2)), random.Uint32())
 		}
 		if err = graph.Accumulate(&batch, 1/float32(len(lengths)), losses.Slice(step, step+1)); err == nil && step == 0 {
-			err = d.Read(r.gradient, p.Grad)
+			err = d.Read(r.gradient, learning.Grad)
 		}
 		if err != nil {
 			return r, err
 		}
-		d.AdamW(compute.AdamW{
-			Value: p.Value, Grad: p.Grad, M: state.Slice(p.Len, 2*p.Len), V: state.Slice(2*p.Len, 3*p.Len), Live: []compute.Span{{Hi: p.Len}},
-			Decayed: p.Decayed, Step: step + 1, Rate: 1e-4, Beta1: 0.9, Beta2: 0.999, Eps: 1e-8, Decay: 0.01, MaxNorm: 1,
+		learning.Update(compute.AdamW{
+			M: state.Slice(0, p.Len), V: state.Slice(p.Len, 2*p.Len), Live: []compute.Span{{Hi: p.Len}},
+			Step: step + 1, Rate: 1e-4, Beta1: 0.9, Beta2: 0.999, Eps: 1e-8, Decay: 0.01, MaxNorm: 1,
 		})
 	}
 	return r, d.Read(r.losses, losses)

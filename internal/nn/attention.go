@@ -14,13 +14,18 @@ type SelfAttention struct {
 }
 
 // Forward maps token states (tokens, hidden) to (tokens, hidden), or to (examples, hidden).
-func (a *SelfAttention) Forward(g *Graph, x Node) Node {
+// With distances, which may be nil, the attention is disentangled.
+func (a *SelfAttention) Forward(g *Graph, x Node, distances *Relative) Node {
+	g.begin(a.QKV.W)
 	hidden := a.Out.W.Rows
 	projections := a.projectAll
 	if a.FirstOnly {
 		projections = a.projectFirsts
 	}
 	project, unproject := projections(g, hidden)
+	if distances != nil {
+		project, unproject = distances.project(g, a.QKV, project, unproject)
+	}
 	mixed, dMixed, dropout := g.keep("mixed", hidden), g.gradient("mixed", hidden), g.dropout(a.AttentionDropout)
 	out := g.linear(a.Out, compute.Identity, g.keep("sum", hidden))
 	norm := g.norm(a.Norm, "attended", g.dropout(a.Dropout))

@@ -4,16 +4,17 @@ import "runexp/internal/compute"
 
 // Embeddings is dropout(LayerNorm(word + position + segment)) for each token.
 type Embeddings struct {
-	Words, Positions, Segments *Param
+	Words, Positions, Segments *Param // the last two may be nil
 	Norm                       LayerNorm
 	Dropout                    float32
 }
 
 // Forward maps the batch to token states (tokens, hidden).
 func (e *Embeddings) Forward(g *Graph) Node {
+	g.begin(e.Words)
 	hidden := e.Words.Cols
 	sum, norm, dropout := g.keep("sum", hidden), g.norm(e.Norm, "embedded", nil), g.dropout(e.Dropout)
-	op := compute.Embed{Words: g.params.On(e.Words), Positions: g.params.On(e.Positions), Segments: g.params.On(e.Segments)}
+	op := compute.Embed{Words: g.on(e.Words), Positions: g.on(e.Positions), Segments: g.on(e.Segments)}
 
 	forward := func(compute.Matrix) compute.Matrix {
 		op.X = sum.Matrix(g.batch.Tokens(), hidden)

@@ -11,6 +11,7 @@ type FeedForward struct {
 
 // Forward maps states (rows, hidden) to (rows, hidden).
 func (f *FeedForward) Forward(g *Graph, x Node) Node {
+	g.begin(f.In.W)
 	wide, hidden := f.In.W.Rows, f.In.W.Cols
 	in, dWide := g.linear(f.In, compute.GELU, g.keep("wide", wide)), g.gradient("wide", wide)
 	out := g.linear(f.Out, compute.Identity, g.keep("sum", hidden))

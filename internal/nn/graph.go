@@ -24,7 +24,8 @@ type Graph struct {
 	device   compute.Device
 	params   *Params
 	capacity int
-	training bool
+	learning *Learning // nil in prediction
+	learns   bool      // the block that is being built has a backward pass
 
 	expr    *gorgonia.ExprGraph
 	machine gorgonia.VM
@@ -41,14 +42,14 @@ type Graph struct {
 	scale  float32
 }
 
-// Build compiles forward, which returns the logits. A graph for training needs params.Grad.
-func Build(d compute.Device, params *Params, capacity int, training bool, forward func(*Graph) Node) (*Graph, error) {
+// Build compiles forward, which returns the logits. With learning it is a graph for training.
+func Build(d compute.Device, params *Params, capacity int, learning *Learning, forward func(*Graph) Node) (*Graph, error) {
 	g := &Graph{
-		Dropout: -1, device: d, params: params, capacity: capacity, training: training,
+		Dropout: -1, device: d, params: params, capacity: capacity, learning: learning,
 		expr: gorgonia.NewGraph(), shared: map[string]compute.Buffer{},
 	}
 	g.logits = forward(g).node
-	if training && g.err == nil {
+	if learning != nil && g.err == nil {
 		g.differentiate()
 	}
 	if g.err == nil {
@@ -122,14 +123,38 @@ func (g *Graph) input(name string, m compute.Matrix) *gorgonia.Node {
 		gorgonia.WithName(name), gorgonia.WithShape(nominalShape()...), gorgonia.WithValue(&value{m}))
 }
 
+// begin starts the block that has a parameter. Frozen blocks lie below all the others, and only run forward.
+func (g *Graph) begin(p *Param) { g.learns = g.learning != nil && g.learning.reaches(p) }
+
+// on returns a parameter's place on the device, with its gradient if it learns.
+func (g *Graph) on(p *Param) compute.Param {
+	on := g.params.On(p)
+	if g.learning != nil {
+		on.Grad = g.learning.grads[p]
+	}
+	return on
+}
+
+// sized gives new buffers so many rows, until the function that it returns is called.
+func (g *Graph) sized(rows int) func() {
+	tokens := g.capacity
+	g.capacity = rows
+	return func() { g.capacity = tokens }
+}
+
 // apply adds a block to the graph.
 func (g *Graph) apply(name string, x Node, forward, backward step, params ...*Param) Node {
 	if g.err != nil {
 		return Node{}
 	}
+	if !g.learns {
+		backward, params = nil, nil
+	}
 	inputs := gorgonia.Nodes{x.node}
 	for _, p := range params {
-		inputs = append(inputs, g.input(p.Names[0], g.params.On(p).Value.Matrix(p.Rows, p.Cols)))
+		if p != nil {
+			inputs = append(inputs, g.input(p.Names[0], g.params.On(p).Value.Matrix(p.Rows, p.Cols)))
+		}
 	}
 	g.inputs = append(g.inputs, inputs[1:]...)
 	g.ops++
@@ -148,7 +173,7 @@ func (g *Graph) alloc(t compute.Type, cols int) (b compute.Buffer) {
 
 // share returns the one buffer that all blocks use for a role.
 func (g *Graph) share(role string, cols int) compute.Buffer {
-	key := fmt.Sprint(role, cols)
+	key := fmt.Sprint(role, cols, g.capacity)
 	if _, ok := g.shared[key]; !ok {
 		g.shared[key] = g.alloc(compute.Activation, cols)
 	}
@@ -157,7 +182,7 @@ func (g *Graph) share(role string, cols int) compute.Buffer {
 
 // keep returns a buffer that lasts until the backward pass, if there is one.
 func (g *Graph) keep(role string, cols int) compute.Buffer {
-	if g.training {
+	if g.learns {
 		return g.alloc(compute.Activation, cols)
 	}
 	return g.share(role, cols)
@@ -165,7 +190,7 @@ func (g *Graph) keep(role string, cols int) compute.Buffer {
 
 // gradient is share for a buffer that only the backward pass uses.
 func (g *Graph) gradient(role string, cols int) compute.Buffer {
-	if !g.training {
+	if !g.learns {
 		return compute.Buffer{}
 	}
 	return g.share("d"+role, cols)
@@ -177,7 +202,7 @@ func (g *Graph) dropout(rate float32) func() compute.Dropout {
 	site := g.sites
 	return func() compute.Dropout {
 		switch {
-		case !g.training:
+		case g.learning == nil:
 			return compute.Dropout{}
 		case g.Dropout >= 0:
 			return compute.Dropout{Rate: g.Dropout, Site: site}

@@ -5,16 +5,18 @@ import "runexp/internal/compute"
 // MaxClasses is the most outputs that a Head may have.
 const MaxClasses = 64
 
-// Head is Out(dropout(tanh(Pool(dropout(x))))).
+// Head is Out(dropout(F(Pool(dropout(x))))).
 type Head struct {
 	Pool, Out             Dense
+	F                     compute.Function
 	InputDropout, Dropout float32
 }
 
 // Forward maps first-token states (examples, hidden) to logits (examples, classes).
 func (h *Head) Forward(g *Graph, x Node) Node {
+	g.begin(h.Pool.W)
 	hidden := h.Pool.W.Rows
-	pool := g.linear(h.Pool, compute.Tanh, g.keep("pooled", hidden))
+	pool := g.linear(h.Pool, h.F, g.keep("pooled", hidden))
 	out := g.linear(h.Out, compute.Identity, g.alloc(compute.Float, h.Out.W.Rows))
 	before, after := g.dropout(h.InputDropout), g.dropout(h.Dropout)
 	dPooled, dFirsts := g.gradient("pooled", hidden), g.gradient("firsts", hidden)

@@ -1,6 +1,10 @@
 package nn
 
-import "runexp/internal/compute"
+import (
+	"slices"
+
+	"runexp/internal/compute"
+)
 
 // This file has the layers that blocks are made of. Each remembers from its
 // forward pass what its backward pass needs.
@@ -9,12 +13,22 @@ type linear struct {
 	g *Graph
 	compute.Linear
 	y, slope compute.Buffer
+
+	adapters  []adapter
+	low, dLow compute.Buffer // x·Aᵀ and its gradient
 }
 
 func (g *Graph) linear(d Dense, f compute.Function, y compute.Buffer) *linear {
-	l := &linear{g: g, y: y, Linear: compute.Linear{W: g.params.On(d.W), B: g.params.On(d.B), F: f}}
-	if f != compute.Identity && g.training {
+	l := &linear{g: g, y: y, Linear: compute.Linear{W: g.on(d.W), B: g.on(d.B), F: f}}
+	if !g.learns {
+		return l
+	} else if f != compute.Identity {
 		l.slope = g.keep("slope", d.W.Rows)
+	}
+	for _, a := range g.learning.adapters {
+		if a.of == d.W {
+			l.adapters, l.low, l.dLow = append(l.adapters, a), g.share("low", a.A.Rows), g.gradient("low", a.A.Rows)
+		}
 	}
 	return l
 }
@@ -22,6 +36,10 @@ func (g *Graph) linear(d Dense, f compute.Function, y compute.Buffer) *linear {
 // outputs narrows the layer to its outputs lo to hi.
 func (l *linear) outputs(lo, hi int) *linear {
 	l.W, l.B = l.W.Slice(lo, hi), l.B.Slice(lo, hi)
+	l.adapters = slices.DeleteFunc(l.adapters, func(a adapter) bool { return a.first < lo || a.first >= hi })
+	for i := range l.adapters {
+		l.adapters[i].first -= lo
+	}
 	return l
 }
 
@@ -37,15 +55,26 @@ func (l *linear) forward(x compute.Matrix) compute.Matrix {
 // backward puts the input's gradient in dx. If the input came out of a function,
 // slope is its derivative, and the result is the gradient before that function.
 func (l *linear) backward(dy compute.Matrix, dx compute.Buffer, slope compute.Matrix) compute.Matrix {
-	op := compute.LinearGrad{DX: dx.Matrix(l.X.Rows, l.X.Cols), DY: dy, X: l.X, W: l.W, B: l.B, Slope: slope}
-	l.g.device.LinearGrad(op)
-	return op.DX
+	return l.grad(compute.LinearGrad{DX: dx.Matrix(l.X.Rows, l.X.Cols), DY: dy, Slope: slope})
 }
 
 // addBackward adds the input's gradient to dx.
 func (l *linear) addBackward(dy, dx compute.Matrix) compute.Matrix {
-	l.g.device.LinearGrad(compute.LinearGrad{DX: dx, DY: dy, X: l.X, W: l.W, B: l.B, Add: true})
-	return dx
+	return l.grad(compute.LinearGrad{DX: dx, DY: dy, Add: true})
+}
+
+// grad takes each adapter for two linear layers beside W. Their share of DX comes with W, into which they are merged.
+func (l *linear) grad(op compute.LinearGrad) compute.Matrix {
+	device := l.g.device
+	for _, a := range l.adapters {
+		low, dLow := l.low.Matrix(l.X.Rows, a.A.Rows), l.dLow.Matrix(l.X.Rows, a.A.Rows)
+		device.Linear(compute.Linear{Y: low, X: l.X, W: a.A})
+		device.LinearGrad(compute.LinearGrad{DX: dLow, DY: op.DY.Columns(a.first, a.first+a.B.Rows), X: low, W: a.B})
+		device.LinearGrad(compute.LinearGrad{DY: dLow, X: l.X, W: a.A})
+	}
+	op.X, op.W, op.B = l.X, l.W, l.B
+	device.LinearGrad(op)
+	return op.DX
 }
 
 // A norm is LayerNorm(dropout(x) + residual).
@@ -58,7 +87,7 @@ type norm struct {
 
 func (g *Graph) norm(n LayerNorm, role string, dropout func() compute.Dropout) *norm {
 	return &norm{g: g, y: g.keep(role, n.Gain.Rows), dropout: dropout, Norm: compute.Norm{
-		InvStd: g.alloc(compute.Float, 1), Gain: g.params.On(n.Gain), Bias: g.params.On(n.Bias), Eps: n.Eps,
+		InvStd: g.alloc(compute.Float, 1), Gain: g.on(n.Gain), Bias: g.on(n.Bias), Eps: n.Eps,
 	}}
 }
 

@@ -24,6 +24,7 @@ type Param struct {
 	Kind       Kind
 	Rows, Cols int
 	Offset     int // in Params.Value
+	Layer      int // 0 for the embeddings, and highest for the head
 }
 
 // Len returns the number of elements.
@@ -39,38 +40,40 @@ func (p *Param) Shape() []int {
 
 // Params are a model's parameters, side by side in one buffer.
 type Params struct {
-	List         []*Param
-	Len, Decayed int
-	Value, Grad  compute.Buffer
+	List  []*Param
+	Len   int
+	Value compute.Buffer
+	layer int
 }
+
+// NextLayer ends the embeddings, or a layer.
+func (ps *Params) NextLayer() { ps.layer++ }
+
+// aligned rounds a length up to where the next parameter may start.
+func aligned(n int) int { return (n + 63) / 64 * 64 }
 
 // Add declares tensors of the given shape.
 func (ps *Params) Add(kind Kind, rows, cols int, names ...string) *Param {
-	p := &Param{Names: names, Kind: kind, Rows: rows * len(names), Cols: cols}
+	p := &Param{Names: names, Kind: kind, Rows: rows * len(names), Cols: cols, Layer: ps.layer}
 	ps.List = append(ps.List, p)
 	return p
 }
 
 // Arrange fixes the offsets, after the last Add.
 func (ps *Params) Arrange() {
-	const alignment = 64
 	slices.SortStableFunc(ps.List, func(a, b *Param) int { return cmp.Compare(a.Kind, b.Kind) })
 	for _, p := range ps.List {
 		p.Offset = ps.Len
-		ps.Len += (p.Len() + alignment - 1) / alignment * alignment
-		if p.Kind < Bias {
-			ps.Decayed = ps.Len
-		}
+		ps.Len += aligned(p.Len())
 	}
 }
 
-// On returns p's place on the device.
+// On returns p's place on the device, with no gradient. It is empty if p is nil.
 func (ps *Params) On(p *Param) compute.Param {
-	on := compute.Param{Value: ps.Value.Slice(p.Offset, p.Offset+p.Len()), Rows: p.Rows, Cols: p.Cols}
-	if ps.Grad.Len > 0 {
-		on.Grad = ps.Grad.Slice(p.Offset, p.Offset+p.Len())
+	if p == nil {
+		return compute.Param{}
 	}
-	return on
+	return compute.Param{Value: ps.Value.Slice(p.Offset, p.Offset+p.Len()), Rows: p.Rows, Cols: p.Cols}
 }
 
 // Dense is the parameters of x·Wᵀ + B.

@@ -26,7 +26,7 @@ type piece struct {
 	score float64
 }
 
-// useUnigram sets up XLM-RoBERTa's SentencePiece tokenizer.
+// useUnigram sets up the SentencePiece tokenizer of XLM-RoBERTa or DeBERTa.
 func (t *Tokenizer) useUnigram(c *tokenizer.Config) error {
 	normalize, err := normalizer(c.Normalizer)
 	if err != nil {
@@ -56,8 +56,12 @@ func (t *Tokenizer) useUnigram(c *tokenizer.Config) error {
 		}
 		return []int32{p.id}
 	}
-	t.Start, t.End = special("<s>"), special("</s>")
-	t.Between, t.Largest, t.cut = slices.Concat(t.End, t.End), len(vocabulary)-1, u.cut
+	if slices.ContainsFunc(c.AddedTokens, func(added tokenizer.TokenConfig) bool { return added.Content == "[CLS]" }) {
+		t.Start, t.Between, t.End = special("[CLS]"), special("[SEP]"), special("[SEP]")
+	} else {
+		t.Start, t.Between, t.End = special("<s>"), slices.Repeat(special("</s>"), 2), special("</s>")
+	}
+	t.Largest, t.cut = len(vocabulary)-1, u.cut
 	for _, added := range c.AddedTokens {
 		delete(u.pieces, added.Content) // typed in an answer, it is text
 	}

@@ -45,6 +45,7 @@ func Run(t *testing.T, d compute.Device, sizes []Size) {
 	}{
 		{"memory", memory}, {"embed", embed}, {"linear", linear}, {"linear grad", linearGrad}, {"norm", norm},
 		{"attention", attention}, {"rows", rows}, {"cross-entropy", crossEntropy}, {"adamw", adamW},
+		{"frozen", frozen}, {"weights", weights},
 	}
 	for i, size := range sizes {
 		for _, test := range tests {
@@ -82,6 +83,7 @@ func (c *trial) load() {
 			words[i] = c.random.Int32N(vocabulary)
 		}
 		c.batch.Add(words, 2, n/2, float32(c.random.IntN(4*classes-3))/4, c.random.Uint32())
+		c.batch.Weights[c.batch.Examples()-1] = float32(1+c.random.IntN(8)) / 4
 	}
 	c.d.Load(&c.batch)
 }

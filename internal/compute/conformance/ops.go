@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"math"
+	"slices"
 
 	"runexp/internal/compute"
 )
@@ -38,6 +39,13 @@ func embed(c *trial) {
 	check("words", words, b.Words)
 	check("positions", positions, b.Positions)
 	check("segments", segments, b.Segments)
+
+	alone := compute.Embed{X: x.Matrix, Words: words.Param}
+	c.d.Embed(alone)
+	c.expect("x of words alone", x, func(i, j int) float64 { return words.value.at[b.Words[i]][j] })
+	alone.X = dx.Matrix
+	c.d.EmbedGrad(alone)
+	check("words alone", words, b.Words)
 }
 
 func apply(f compute.Function, x float64) (y, slope float64) {
@@ -146,57 +154,9 @@ func norm(c *trial) {
 }
 
 func softmax(x []float64) []float64 {
-	return fill(1, len(x), func(_, j int) float64 {
-		return 1 / sum(len(x), func(k int) float64 { return math.Exp(x[k] - x[j]) })
-	})[0]
-}
-
-func attention(c *trial) {
-	tokens, width, scale := c.batch.Tokens(), c.Heads*c.Head, 1/math.Sqrt(float64(c.Head))
-	for variant, n := range c.rowCounts() {
-		q, dq, y, dy := c.activation(n, width), c.activation(n, width), c.activation(n, width), c.activation(n, width)
-		kv, dkv := c.activation(tokens, 2*width), c.activation(tokens, 2*width)
-		op := compute.Attention{
-			Y: y.Matrix, Q: q.Matrix, K: kv.Columns(0, width), V: kv.Columns(width, 2*width), Heads: c.Heads,
-			Stats: c.array(compute.Float, n, 2*c.Heads, 1).Buffer,
-		}
-		if (variant+len(c.Lengths))%2 == 1 {
-			op.Dropout = compute.Dropout{Rate: 0.25, Site: 5}
-		}
-		c.d.Attention(op)
-		c.d.AttentionGrad(compute.AttentionGrad{
-			Attention: op, DY: dy.Matrix, DQ: dq.Matrix, DK: dkv.Columns(0, width), DV: dkv.Columns(width, 2*width),
-		})
-
-		zero := func(int, int) float64 { return 0 }
-		wantY, wantDQ, wantDKV := fill(n, width, zero), fill(n, width, zero), fill(tokens, 2*width, zero)
-		for i := range n {
-			e, position := c.locate(n, i)
-			first, keys := int(c.batch.Starts[e]), c.Lengths[e]
-			for h := range c.Heads {
-				k, v := h*c.Head, width+h*c.Head
-				against := func(x []float64, key, col int) float64 {
-					return sum(c.Head, func(j int) float64 { return x[k+j] * kv.at[first+key][col+j] })
-				}
-				mask := func(key int) float64 { return c.mask(op.Dropout, e, h<<16|position, key) }
-				p := softmax(fill(1, keys, func(_, key int) float64 { return scale * against(q.at[i], key, k) })[0])
-				dp := fill(1, keys, func(_, key int) float64 { return mask(key) * against(dy.at[i], key, v) })[0]
-				expected := sum(keys, func(key int) float64 { return p[key] * dp[key] })
-				for key := range keys {
-					kept, ds := p[key]*mask(key), scale*p[key]*(dp[key]-expected)
-					for j := range c.Head {
-						wantY[i][k+j] += kept * kv.at[first+key][v+j]
-						wantDQ[i][k+j] += ds * kv.at[first+key][k+j]
-						wantDKV[first+key][k+j] += ds * q.at[i][k+j]
-						wantDKV[first+key][v+j] += kept * dy.at[i][k+j]
-					}
-				}
-			}
-		}
-		c.expect("y", y, func(i, j int) float64 { return wantY[i][j] })
-		c.expect("dq", dq, func(i, j int) float64 { return wantDQ[i][j] })
-		c.expect("dk and dv", dkv, func(i, j int) float64 { return wantDKV[i][j] })
-	}
+	top := slices.Max(x)
+	total := sum(len(x), func(k int) float64 { return math.Exp(x[k] - top) })
+	return fill(1, len(x), func(_, j int) float64 { return math.Exp(x[j]-top) / total })[0]
 }
 
 func rows(c *trial) {
@@ -218,7 +178,7 @@ func rows(c *trial) {
 }
 
 func crossEntropy(c *trial) {
-	n := c.batch.Examples()
+	n, weight := c.batch.Examples(), func(e int) float64 { return float64(c.batch.Weights[e]) }
 	for _, deviation := range []float64{1, 100} {
 		logits, d, loss := c.array(compute.Float, n, classes, deviation), c.activation(n, classes), c.array(compute.Float, 1, 1, 1)
 		c.d.Loss(compute.Loss{Logits: logits.Matrix, DLogits: d.Matrix, Loss: loss.Buffer, Scale: 0.25})
@@ -228,49 +188,16 @@ func crossEntropy(c *trial) {
 		}
 		c.expectWithin(2e-6, "loss", loss, func(int, int) float64 {
 			return loss.at[0][0] - sum(n, func(e int) float64 {
-				return sum(classes, func(j int) float64 { return wanted(e, j) * math.Log(softmax(logits.at[e])[j]+1e-300) })
+				return sum(classes, func(j int) float64 { return weight(e) * wanted(e, j) * math.Log(softmax(logits.at[e])[j]+1e-300) })
 			})/4
 		})
-		c.expect("dlogits", d, func(e, j int) float64 { return (softmax(logits.at[e])[j] - wanted(e, j)) / 4 })
+		c.expect("dlogits", d, func(e, j int) float64 { return weight(e) * (softmax(logits.at[e])[j] - wanted(e, j)) / 4 })
 	}
 	z, d, loss := c.array(compute.Float, n, 1, 1), c.activation(n, 1), c.array(compute.Float, 1, 1, 1)
 	off := func(e int) float64 { return z.at[e][0] - float64(c.batch.Targets[e]) }
 	c.d.Loss(compute.Loss{Logits: z.Matrix, DLogits: d.Matrix, Loss: loss.Buffer, Scale: 0.25})
 	c.expectWithin(2e-6, "squared error", loss, func(int, int) float64 {
-		return loss.at[0][0] + sum(n, func(e int) float64 { return off(e) * off(e) })/4
+		return loss.at[0][0] + sum(n, func(e int) float64 { return weight(e) * off(e) * off(e) })/4
 	})
-	c.expect("its gradient", d, func(e, _ int) float64 { return off(e) / 2 })
-}
-
-func adamW(c *trial) {
-	n := c.In*c.Out + 9
-	for _, maxNorm := range []float64{0, 0.5, 1e6} {
-		// Elements 2 to 4 have never had a gradient, and do not decay when they are left out.
-		live := func(g grid) grid { clear(g[0][2:5]); return g }
-		normal := func(int, int) float64 { return float64(float32(c.random.NormFloat64())) }
-		w, g, m := c.array(compute.Weight, 1, n, 1), c.upload(compute.Float, live(fill(1, n, normal))), c.upload(compute.Float, live(fill(1, n, normal)))
-		v := c.upload(compute.Float, live(fill(1, n, func(i, j int) float64 { return 0.5 + math.Abs(normal(i, j)) })))
-		op := compute.AdamW{
-			Value: w.Buffer, Grad: g.Buffer, M: m.Buffer, V: v.Buffer, Live: []compute.Span{{Lo: 0, Hi: 2}, {Lo: 5, Hi: n}},
-			Step: 3, Rate: 0.1, Beta1: 0.9, Beta2: 0.99, Eps: 1e-3, MaxNorm: maxNorm,
-		}
-		clip := 1.0
-		if maxNorm > 0 {
-			op.Live, op.Decayed, op.Decay = []compute.Span{{Hi: n}}, n/2, 0.3
-			clip = min(1, maxNorm/(1e-6+math.Sqrt(sum(n, func(j int) float64 { return g.at[0][j] * g.at[0][j] }))))
-		}
-		c.d.AdamW(op)
-		wantM := func(_, j int) float64 { return 0.9*m.at[0][j] + 0.1*clip*g.at[0][j] }
-		wantV := func(_, j int) float64 { return 0.99*v.at[0][j] + 0.01*clip*clip*g.at[0][j]*g.at[0][j] }
-		c.expectWithin(2e-6, "m", m, wantM)
-		c.expectWithin(2e-6, "v", v, wantV)
-		c.expectWithin(0, "grad", g, func(int, int) float64 { return 0 })
-		c.expectWithin(2e-6, "value", w, func(_, j int) float64 {
-			x := w.at[0][j]
-			if j < op.Decayed {
-				x *= 1 - 0.1*0.3
-			}
-			return x - 0.1*wantM(0, j)/(1-0.9*0.9*0.9)/(math.Sqrt(wantV(0, j)/(1-0.99*0.99*0.99))+1e-3)
-		})
-	}
+	c.expect("its gradient", d, func(e, _ int) float64 { return weight(e) * off(e) / 2 })
 }

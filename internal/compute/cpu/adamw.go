@@ -8,7 +8,9 @@ import (
 
 // AdamW implements compute.Device.
 func (d *Device) AdamW(op compute.AdamW) {
-	d.changed(op.Value)
+	for _, b := range op.Values {
+		d.changed(b)
+	}
 	d.pieces = op.Pieces(d.pieces[:0], pieceSize)
 	c := op.Coefficients()
 	if op.MaxNorm > 0 {
@@ -22,7 +24,7 @@ func (d *Device) AdamW(op compute.AdamW) {
 			if p.Lo < op.Decayed {
 				scalars = &decaying
 			}
-			d.k.Adam(op.Value.Host[p.Lo:p.Hi], op.Grad.Host[p.Lo:p.Hi], op.M.Host[p.Lo:p.Hi], op.V.Host[p.Lo:p.Hi], scalars)
+			d.k.Adam(op.Values[p.Value].Host[p.At:][:p.Hi-p.Lo], op.Grad.Host[p.Lo:p.Hi], op.M.Host[p.Lo:p.Hi], op.V.Host[p.Lo:p.Hi], scalars)
 		}
 	})
 }

@@ -1,10 +1,6 @@
 package cpu
 
-import (
-	"math"
-
-	"runexp/internal/compute"
-)
+import "runexp/internal/compute"
 
 // A head is one example's share of one attention head, and a thread's scratch for it.
 // Its products are float32 in both precisions: they are too small to repay rounding.
@@ -16,18 +12,21 @@ type head struct {
 	size, keys     int
 	scale          float32
 
-	operand, p, kept, dp []float32
+	operand, p, kept, dp, skewed []float32
 }
 
-func (d *Device) eachHead(op *compute.Attention, do func(h *head)) {
-	d.pool.each(d.batch.Examples()*op.Heads, 1, func(w *worker, lo, hi int) {
-		h := head{Device: d, w: w, op: op, size: op.Q.Cols / op.Heads}
-		h.scale = float32(1 / math.Sqrt(float64(h.size)))
-		for i := lo; i < hi; i++ {
-			h.example, h.index = i/op.Heads, i%op.Heads
+// eachHead gives a thread several examples of one head at a time, in order.
+func (d *Device) eachHead(op *compute.Attention, several int, do func(h *head)) {
+	d.pool.each(d.batch.Examples()/several*op.Heads, 1, func(w *worker, lo, hi int) {
+		h := head{Device: d, w: w, op: op, size: op.Q.Cols / op.Heads, scale: op.Scale()}
+		for i := lo * several; i < hi*several; i++ {
+			h.example, h.index = i/several/op.Heads*several+i%several, i/several%op.Heads
 			h.keys = int(d.batch.Starts[h.example+1] - d.batch.Starts[h.example])
-			padded := roundUp(h.keys, d.k.Lanes)
-			w.take(padded*max(padded, roundUp(h.size, d.k.Lanes)), &h.operand, &h.p, &h.kept, &h.dp)
+			wide := h.keys
+			if op.PK.Len > 0 {
+				wide = 2*h.keys - 1
+			}
+			w.take(roundUp(wide, d.k.Lanes)*roundUp(max(h.keys, h.size), d.k.Lanes), &h.operand, &h.p, &h.kept, &h.dp, &h.skewed)
 			do(&h)
 		}
 	})
@@ -42,29 +41,30 @@ func (h *head) of(m compute.Matrix) compute.Matrix {
 	return view(m.Host[first*m.Stride+h.index*h.size:], rows, h.size, m.Stride)
 }
 
-// scores sets into to a·bᵀ, (queries, keys).
+// scores sets into to a·bᵀ.
 func (h *head) scores(into []float32, a, b compute.Matrix) compute.Matrix {
-	a, b = h.of(a), h.of(b)
-	padded := roundUp(h.keys, h.k.Lanes)
+	padded := roundUp(b.Rows, h.k.Lanes)
 	clear(h.operand[:h.size*padded]) // stale padding could be subnormal, and slow
-	h.k.Transpose(h.operand, padded, b.Host, b.Stride, h.keys, h.size)
-	h.multiplySmall(h.w, view(into, a.Rows, padded, padded), a, view(h.operand, h.size, padded, padded), false)
-	return view(into, a.Rows, h.keys, padded)
+	h.k.Transpose(h.operand, padded, b.Host, b.Stride, b.Rows, h.size)
+	h.multiplySmall(h.w, view(into, a.Rows, padded, padded), a, view(h.operand, h.size, padded, padded), 0)
+	return view(into, a.Rows, b.Rows, padded)
 }
 
-// mix sets c to p·b or pᵀ·b. It copies b, whose rows would otherwise share a cache set.
-func (h *head) mix(c, p, b compute.Matrix, transposed bool) {
-	b = h.of(b)
+// mix multiplies p and b into c. It copies b, whose rows would otherwise share a cache set.
+func (h *head) mix(c, p, b compute.Matrix, f form) {
 	dense := view(h.operand, b.Rows, b.Cols, roundUp(b.Cols, h.k.Lanes))
 	for i := range b.Rows {
 		copy(row(dense, i), row(b, i))
 	}
-	h.multiplySmall(h.w, h.of(c), p, dense, transposed)
+	h.multiplySmall(h.w, c, p, dense, f)
 }
 
 // probabilities returns the softmax before and after dropout.
 func (h *head) probabilities() (p, kept compute.Matrix) {
-	p = h.scores(h.p, h.op.Q, h.op.K)
+	p = h.scores(h.p, h.of(h.op.Q), h.of(h.op.K))
+	if h.op.PK.Len > 0 {
+		h.addRelative(p)
+	}
 	kept = p
 	if h.op.Dropout.Rate > 0 {
 		kept.Host = h.kept
@@ -86,26 +86,37 @@ func (h *head) drop(dst, x []float32, query int) {
 
 // Attention implements compute.Device.
 func (d *Device) Attention(op compute.Attention) {
-	d.eachHead(&op, func(h *head) {
+	d.eachHead(&op, 1, func(h *head) {
 		_, kept := h.probabilities()
-		h.mix(op.Y, kept, op.V, false)
+		h.mix(h.of(op.Y), kept, h.of(op.V), 0)
 	})
 }
 
 // AttentionGrad implements compute.Device. It computes the probabilities again,
 // which costs less than storing them.
 func (d *Device) AttentionGrad(op compute.AttentionGrad) {
-	d.eachHead(&op.Attention, func(h *head) {
+	several := 1
+	if op.PK.Len > 0 { // all examples add to the same rows
+		several = d.batch.Examples()
+		for i := range op.DPK.Rows {
+			clear(row(op.DPQ, i))
+			clear(row(op.DPK, i))
+		}
+	}
+	d.eachHead(&op.Attention, several, func(h *head) {
 		p, kept := h.probabilities()
-		h.mix(op.DV, kept, op.DY, true)
-		ds := h.scores(h.dp, op.DY, op.V)
+		h.mix(h.of(op.DV), kept, h.of(op.DY), transposed)
+		ds := h.scores(h.dp, h.of(op.DY), h.of(op.V))
 		for i := range ds.Rows {
 			r := row(ds, i)
 			h.drop(r, r, i)
 			d.k.Affine(r, r, -d.k.Dot(r, row(p, i)), h.scale)
 			d.k.Mul(r, r, row(p, i))
 		}
-		h.mix(op.DQ, ds, op.K, false)
-		h.mix(op.DK, ds, op.Q, true)
+		h.mix(h.of(op.DQ), ds, h.of(op.K), 0)
+		h.mix(h.of(op.DK), ds, h.of(op.Q), transposed)
+		if op.PK.Len > 0 {
+			h.relativeGrad(&op, ds)
+		}
 	})
 }

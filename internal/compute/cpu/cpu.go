@@ -23,10 +23,9 @@ type Device struct {
 	batch     *compute.Batch
 	exampleOf []int32 // for each token
 
-	version           int // of the weights
 	packed            map[packKey]*packedWeight
 	left, right, sums compute.Buffer // a product's operands, and partial sums
-	pieces            []compute.Span
+	pieces            []compute.Piece
 }
 
 // Options choose how a Device works. The zero value is the fastest.

@@ -34,9 +34,13 @@ func tanh(x, slope []float32) {
 
 // LinearGrad implements compute.Device.
 func (d *Device) LinearGrad(op compute.LinearGrad) {
-	dw := op.W.Grad.Matrix(op.W.Rows, op.W.Cols)
-	d.multiply(product{c: dw, a: d.transposedAsLeft(op.DY, op.B.Grad.Host), b: d.asRight(&d.right, op.X), start: dw})
-
+	if op.W.Grad.Len > 0 {
+		dw := op.W.Grad.Matrix(op.W.Rows, op.W.Cols)
+		d.multiply(product{c: dw, a: d.transposedAsLeft(op.DY, op.B.Grad.Host), b: d.asRight(&d.right, op.X), start: dw})
+	}
+	if op.DX.Len == 0 {
+		return
+	}
 	p := product{c: op.DX, a: d.asLeft(op.DY), b: d.weightAsRight(op.W, false)}
 	if op.Add {
 		p.start = op.DX

@@ -11,10 +11,11 @@ import (
 func (d *Device) Loss(op compute.Loss) {
 	var loss float64
 	for e, target := range d.batch.Targets {
-		logits := row(op.Logits, e)
+		logits, weight := row(op.Logits, e), d.batch.Weights[e]
+		scale := weight * op.Scale
 		if len(logits) == 1 {
 			off := logits[0] - target
-			loss, row(op.DLogits, e)[0] = loss+float64(off)*float64(off), 2*off*op.Scale
+			loss, row(op.DLogits, e)[0] = loss+float64(weight)*float64(off)*float64(off), 2*off*scale
 			continue
 		}
 		top := float64(slices.Max(logits))
@@ -22,9 +23,9 @@ func (d *Device) Loss(op compute.Loss) {
 		for _, z := range logits {
 			sum += math.Exp(float64(z) - top)
 		}
-		loss += math.Log(sum) + top - compute.AtTarget(logits, target)
+		loss += float64(weight) * (math.Log(sum) + top - compute.AtTarget(logits, target))
 		for c, z := range logits {
-			row(op.DLogits, e)[c] = float32(math.Exp(float64(z)-top)/sum-compute.Wanted(c, target)) * op.Scale
+			row(op.DLogits, e)[c] = float32(math.Exp(float64(z)-top)/sum-compute.Wanted(c, target)) * scale
 		}
 	}
 	op.Loss.Host[0] += float32(loss) * op.Scale

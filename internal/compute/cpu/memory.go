@@ -56,10 +56,16 @@ func (d *Device) grow(b *compute.Buffer, n int) []float32 {
 	return b.Host[:n]
 }
 
-// changed notes a write to b.
+// changed notes a write to b, after which the packed copies of its weights are stale.
 func (d *Device) changed(b compute.Buffer) {
-	if b.Type == compute.Weight {
-		d.version++
+	if b.Type != compute.Weight || b.Len == 0 {
+		return
+	}
+	lo := uintptr(unsafe.Pointer(&b.Host[0]))
+	for key, p := range d.packed {
+		if at := uintptr(unsafe.Pointer(key.first)); at < lo+4*uintptr(b.Len) && lo < at+4*uintptr(key.rows*key.cols) {
+			p.fresh = false
+		}
 	}
 }
 

@@ -47,7 +47,7 @@ func (d *Device) NormGrad(op compute.NormGrad) {
 			d.dropRow(op.DX, ds, i, op.Dropout)
 		}
 	})
-	for b := range bands {
+	for b := 0; b < bands && op.Gain.Grad.Len > 0; b++ {
 		d.k.Add(op.Gain.Grad.Host, op.Gain.Grad.Host, partial[b*2*cols:])
 		d.k.Add(op.Bias.Grad.Host, op.Bias.Grad.Host, partial[b*2*cols+cols:])
 	}

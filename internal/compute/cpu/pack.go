@@ -69,7 +69,7 @@ func (d *Device) asLeft(m compute.Matrix) compute.Matrix {
 	return a
 }
 
-// transposedAsLeft returns mᵀ as A, and adds m's column sums to sums on the way.
+// transposedAsLeft returns mᵀ as A, and adds m's column sums to sums, if any, on the way.
 func (d *Device) transposedAsLeft(m compute.Matrix, sums []float32) compute.Matrix {
 	const cols, band = 128, 2 * lineFloats
 	depth := ceilDiv(m.Rows, d.perElement())
@@ -82,14 +82,13 @@ func (d *Device) transposedAsLeft(m compute.Matrix, sums []float32) compute.Matr
 		w.take(band*cols, &block)
 		for col := lo * cols; col < min(hi*cols, m.Cols); col += cols {
 			n := min(cols, m.Cols-col)
-			sum := sums[col:][:n]
 			for p := 0; p < depth; p += band {
 				rows := min(band, depth-p)
 				for i := range rows {
 					d.across(block[i*cols:][:n], m, p+i, col)
 				}
-				for i := p * d.perElement(); i < min((p+rows)*d.perElement(), m.Rows); i++ {
-					d.k.Add(sum, sum, row(m, i)[col:])
+				for i := p * d.perElement(); sums != nil && i < min((p+rows)*d.perElement(), m.Rows); i++ {
+					d.k.Add(sums[col:][:n], sums[col:], row(m, i)[col:])
 				}
 				d.k.Transpose(a.Host[col*a.Stride+p:], a.Stride, block, cols, rows, n)
 			}
@@ -160,8 +159,8 @@ type packKey struct {
 
 type packedWeight struct {
 	panels
-	memory  compute.Buffer
-	version int
+	memory compute.Buffer
+	fresh  bool
 }
 
 // weightAsRight returns W or Wᵀ as B, packed once for each version of the weights.
@@ -174,16 +173,16 @@ func (d *Device) weightAsRight(w compute.Param, transposed bool) panels {
 	key := packKey{&w.Value.Host[0], w.Rows, w.Cols, transposed}
 	p := d.packed[key]
 	if p == nil {
-		p = &packedWeight{version: -1}
+		p = new(packedWeight)
 		d.packed[key] = p
 	}
 	switch {
-	case p.version == d.version:
+	case p.fresh:
 	case transposed:
 		p.panels = d.transposedAsRight(&p.memory, weights(w))
 	default:
 		p.panels = d.asRight(&p.memory, weights(w))
 	}
-	p.version = d.version
+	p.fresh = true
 	return p.panels
 }

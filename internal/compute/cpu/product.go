@@ -94,17 +94,27 @@ func (t *tile) compute(w *worker) {
 	}
 }
 
-// multiplySmall sets c = a·b, or aᵀ·b, in float32 on one thread. The rows of b
-// must be padded to whole vectors.
-func (d *Device) multiplySmall(w *worker, c, a, b compute.Matrix, transposed bool) {
-	t := tile{kernels: d.k.Tiles, lanes: d.k.Lanes, ldc: c.Stride, lda: a.Stride, step: 1, ldb: b.Stride, depth: b.Rows}
-	if transposed {
+// A form says how multiplySmall combines its operands. With neither, c = a·b.
+type form uint8
+
+const (
+	transposed form = 1 << iota // aᵀ·b
+	added                       // to c
+)
+
+// multiplySmall computes a product in float32 on one thread. The rows of b must be padded to whole vectors.
+func (d *Device) multiplySmall(w *worker, c, a, b compute.Matrix, f form) {
+	t := tile{kernels: d.k.Tiles, lanes: d.k.Lanes, ldc: c.Stride, lds: c.Stride, lda: a.Stride, step: 1, ldb: b.Stride, depth: b.Rows}
+	if f&transposed != 0 {
 		t.lda, t.step = 1, a.Stride
 	}
 	for j := 0; j < c.Cols; j += d.k.Width() {
 		t.cols, t.b = min(d.k.Width(), c.Cols-j), b.Host[j:]
 		for i := 0; i < c.Rows; i += simd.TileRows {
 			t.rows, t.c, t.a = min(simd.TileRows, c.Rows-i), c.Host[i*c.Stride+j:], a.Host[i*t.lda:]
+			if f&added != 0 {
+				t.start = t.c
+			}
 			t.compute(w)
 		}
 	}

@@ -36,8 +36,13 @@ func (d *Device) Embed(op compute.Embed) {
 	d.pool.each(op.X.Rows, rowGrain, func(_ *worker, lo, hi int) {
 		for i := lo; i < hi; i++ {
 			x := row(op.X, i)
-			d.k.Add(x, op.Words.Value.Host[int(b.Words[i])*cols:][:cols], op.Segments.Value.Host[int(b.Segments[i])*cols:][:cols])
-			d.k.Add(x, x, op.Positions.Value.Host[int(b.Positions[i])*cols:][:cols])
+			copy(x, op.Words.Value.Host[int(b.Words[i])*cols:])
+			if op.Segments.Rows > 0 {
+				d.k.Add(x, x, op.Segments.Value.Host[int(b.Segments[i])*cols:][:cols])
+			}
+			if op.Positions.Rows > 0 {
+				d.k.Add(x, x, op.Positions.Value.Host[int(b.Positions[i])*cols:][:cols])
+			}
 		}
 	})
 }
@@ -47,8 +52,8 @@ func (d *Device) EmbedGrad(op compute.Embed) {
 	b, cols := d.batch, op.X.Cols
 	d.pool.each(cols, 8*lineFloats, func(_ *worker, lo, hi int) {
 		add := func(table compute.Param, rows []int32) {
-			for i, r := range rows {
-				g := table.Grad.Host[int(r)*cols:][lo:hi]
+			for i := 0; i < len(rows) && table.Rows > 0; i++ {
+				g := table.Grad.Host[int(rows[i])*cols:][lo:hi]
 				d.k.Add(g, g, row(op.X, i)[lo:])
 			}
 		}

@@ -37,12 +37,12 @@ type Device struct {
 	staging     []byte // pinned, so that a copy from it does not wait
 	staged      int
 
-	batch                 *compute.Batch
-	on                    batchOnDevice
-	longest               int
-	numbers               []int32 // what upload sends next
-	loaded, lists, floats compute.Buffer
-	pieces                []compute.Span
+	batch                         *compute.Batch
+	on                            batchOnDevice
+	longest                       int
+	numbers                       []int32 // what upload sends next
+	loaded, lists, floats, skewed compute.Buffer
+	pieces                        []compute.Piece
 }
 
 const bf16Capability = 80

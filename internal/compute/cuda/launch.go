@@ -24,6 +24,10 @@ type (
 		first  nvidia.Address
 		stride int32
 	}
+	relative struct {
+		byQuery, byKey nvidia.Address
+		width          int32
+	}
 )
 
 // params is the memory that the driver copies a launch's arguments from.
@@ -50,6 +54,8 @@ func (d *Device) launch(name string, g grid, block int, args ...any) {
 		case float32:
 			set(at, v)
 		case mask:
+			set(at, v)
+		case relative:
 			set(at, v)
 		case strided:
 			set(at, v)

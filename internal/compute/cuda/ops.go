@@ -16,23 +16,22 @@ const (
 	maxHead   = 64
 )
 
-type batchOnDevice struct{ words, positions, segments, starts, targets, keys, exampleOf nvidia.Address }
+type batchOnDevice struct{ words, positions, segments, starts, targets, weights, keys, exampleOf nvidia.Address }
 
 // Load implements compute.Device.
 func (d *Device) Load(b *compute.Batch) {
 	exampleOf := make([]int32, 0, b.Tokens())
-	d.batch, d.longest = b, 0
+	d.batch, d.longest = b, b.Longest()
 	for e := range b.Examples() {
-		n := int(b.Starts[e+1] - b.Starts[e])
-		d.longest = max(d.longest, n)
-		for range n {
+		for range b.Starts[e+1] - b.Starts[e] {
 			exampleOf = append(exampleOf, int32(e))
 		}
 	}
 	keys := unsafe.Slice((*int32)(unsafe.Pointer(&b.Keys[0])), len(b.Keys))
 	targets := unsafe.Slice((*int32)(unsafe.Pointer(&b.Targets[0])), len(b.Targets))
-	at := d.upload(&d.loaded, b.Words, b.Positions, b.Segments, b.Starts, targets, keys, exampleOf)
-	d.on = batchOnDevice{at[0], at[1], at[2], at[3], at[4], at[5], at[6]}
+	weights := unsafe.Slice((*int32)(unsafe.Pointer(&b.Weights[0])), len(b.Weights))
+	at := d.upload(&d.loaded, b.Words, b.Positions, b.Segments, b.Starts, targets, weights, keys, exampleOf)
+	d.on = batchOnDevice{at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7]}
 }
 
 // mask returns a dropout's mask for a matrix with some number of rows.
@@ -52,6 +51,9 @@ func (d *Device) Embed(op compute.Embed) {
 // EmbedGrad implements compute.Device. Grouping the tokens here spares the kernel atomics.
 func (d *Device) EmbedGrad(op compute.Embed) {
 	add := func(table compute.Param, rowOf []int32, onDevice nvidia.Address) {
+		if table.Rows == 0 {
+			return
+		}
 		tokens := make([]int32, len(rowOf))
 		for i := range tokens {
 			tokens[i] = int32(i)
@@ -71,14 +73,18 @@ func (d *Device) EmbedGrad(op compute.Embed) {
 	add(op.Segments, d.batch.Segments, d.on.segments)
 }
 
-// product sets c = a·b + beta·c, with a or b transposed as told. cuBLAS is
-// column-major, so it is asked for cᵀ = bᵀ·aᵀ.
+// product sets c = a·b + beta·c, with a or b transposed as told.
 func (d *Device) product(c, a, b compute.Matrix, opA, opB int32, beta float32) {
-	depth, alpha, arithmetic := a.Cols, float32(1), int32(nvidia.Compute32)
+	d.scaledProduct(c, a, b, opA, opB, 1, beta)
+}
+
+// scaledProduct asks for cᵀ = alpha·bᵀ·aᵀ + beta·cᵀ, since cuBLAS is column-major.
+func (d *Device) scaledProduct(c, a, b compute.Matrix, opA, opB int32, alpha, beta float32) {
+	depth, arithmetic := a.Cols, int32(nvidia.Compute32)
 	if opA == nvidia.OpT {
 		depth = a.Rows
 	}
-	if d.precision == compute.FP32 {
+	if a.Size == 4 {
 		arithmetic = nvidia.Compute32Pedantic // which no setting turns into TF32
 	}
 	typeOf := func(m compute.Matrix) int32 {
@@ -101,6 +107,9 @@ func (d *Device) weightMatrix(w compute.Param) compute.Matrix {
 // Linear implements compute.Device.
 func (d *Device) Linear(op compute.Linear) {
 	d.product(op.Y, op.X, d.weightMatrix(op.W), nvidia.OpN, nvidia.OpT, 0)
+	if op.B.Rows == 0 {
+		return
+	}
 	finish := "finish_float"
 	if op.Y.Type == compute.Activation {
 		finish = "finish_act"
@@ -110,13 +119,19 @@ func (d *Device) Linear(op compute.Linear) {
 
 // LinearGrad implements compute.Device.
 func (d *Device) LinearGrad(op compute.LinearGrad) {
-	const band = 16
-	bands, cols := ceilDiv(op.DY.Rows, band), op.DY.Cols
-	partial := d.grow(&d.floats, bands*cols)
-	d.byRows("sum_bands", bands, cols, partial, op.DY, band, op.DY.Rows)
-	d.launch("add_bands", grid{1, ceilDiv(cols, 32), 1}, threads, op.B.Grad, compute.Buffer{}, partial, bands, cols)
-	d.product(op.W.Grad.Matrix(op.W.Rows, op.W.Cols), op.DY, op.X, nvidia.OpT, nvidia.OpN, 1)
-
+	if op.B.Grad.Len > 0 {
+		const band = 16
+		bands, cols := ceilDiv(op.DY.Rows, band), op.DY.Cols
+		partial := d.grow(&d.floats, bands*cols)
+		d.byRows("sum_bands", bands, cols, partial, op.DY, band, op.DY.Rows)
+		d.launch("add_bands", grid{1, ceilDiv(cols, 32), 1}, threads, op.B.Grad, compute.Buffer{}, partial, bands, cols)
+	}
+	if op.W.Grad.Len > 0 {
+		d.product(op.W.Grad.Matrix(op.W.Rows, op.W.Cols), op.DY, op.X, nvidia.OpT, nvidia.OpN, 1)
+	}
+	if op.DX.Len == 0 {
+		return
+	}
 	var beta float32
 	if op.Add {
 		beta = 1
@@ -145,31 +160,9 @@ func (d *Device) NormGrad(op compute.NormGrad) {
 	bands, cols := ceilDiv(op.X.Rows, band), op.X.Cols
 	partial := d.grow(&d.floats, 2*bands*cols)
 	d.byRows("norm_grad", bands, cols, op.DX, op.Residual, op.Y, op.X, op.InvStd, op.Gain.Value, partial, d.mask(op.Dropout, op.X.Rows), band, op.X.Rows)
-	d.launch("add_bands", grid{2, ceilDiv(cols, 32), 1}, threads, op.Gain.Grad, op.Bias.Grad, partial, bands, cols)
-}
-
-// overHeads launches a kernel of attention.cu on tiles of the keys, or of the queries.
-func (d *Device) overHeads(name string, op compute.Attention, ofKeys bool, matrices ...compute.Matrix) {
-	const tile, block = 32, 64
-	tiles, size := ceilDiv(d.longest, tile), op.Q.Cols/op.Heads
-	if !ofKeys && op.Q.Rows != d.batch.Tokens() {
-		tiles = 1
+	if op.Gain.Grad.Len > 0 {
+		d.launch("add_bands", grid{2, ceilDiv(cols, 32), 1}, threads, op.Gain.Grad, op.Bias.Grad, partial, bands, cols)
 	}
-	var args []any
-	for _, m := range append(matrices, op.Q, op.K, op.V) {
-		args = append(args, strided{m.Addr, int32(m.Stride)})
-	}
-	d.limit("head size", size, maxHead)
-	d.launch(name, grid{tiles, op.Heads, d.batch.Examples()}, block, append(args, op.Stats, d.mask(op.Dropout, op.Q.Rows), size)...)
-}
-
-// Attention implements compute.Device.
-func (d *Device) Attention(op compute.Attention) { d.overHeads("attention", op, false, op.Y) }
-
-// AttentionGrad implements compute.Device.
-func (d *Device) AttentionGrad(op compute.AttentionGrad) {
-	d.overHeads("attention_dq", op.Attention, false, op.DQ, op.DY, op.Y)
-	d.overHeads("attention_dkv", op.Attention, true, op.DK, op.DV, op.DY)
 }
 
 // Dropout implements compute.Device.
@@ -187,7 +180,7 @@ func (d *Device) FirstsGrad(dx, dy compute.Matrix) {
 
 // Loss implements compute.Device.
 func (d *Device) Loss(op compute.Loss) {
-	d.launch("loss", grid{1, 1, 1}, threads, op.Loss, op.DLogits, op.Logits, d.on.targets, op.Scale, op.Logits.Rows, op.Logits.Cols)
+	d.launch("loss", grid{1, 1, 1}, threads, op.Loss, op.DLogits, op.Logits, d.on.targets, d.on.weights, op.Scale, op.Logits.Rows, op.Logits.Cols)
 }
 
 // AdamW implements compute.Device.
@@ -200,14 +193,35 @@ func (d *Device) AdamW(op compute.AdamW) {
 		bounds = append(bounds, int32(p.Lo), int32(p.Hi))
 	}
 	pieces := d.upload(&d.lists, bounds)[0]
-	var factor, rounded nvidia.Address
+	var factor nvidia.Address
 	if op.MaxNorm > 0 {
 		factor = d.grow(&d.floats, 1+n)
 		d.launch("sum_squares", grid{n, 1, 1}, threads, factor+4, op.Grad, pieces)
 		d.launch("clip_factor", grid{1, 1, 1}, threads, factor, factor+4, n, float32(op.MaxNorm))
 	}
-	if d.precision == compute.BF16 {
-		rounded = d.operand(op.Value).Addr
+	for lo, hi := 0, 0; lo < n; lo = hi {
+		first := d.pieces[lo]
+		for hi < n && d.pieces[hi].Value == first.Value {
+			hi++
+		}
+		var rounded nvidia.Address
+		if d.precision == compute.BF16 {
+			rounded = d.operand(op.Values[first.Value]).Addr
+		}
+		d.launch("adamw", grid{hi - lo, 1, 1}, threads, op.Values[first.Value], rounded, first.Lo-first.At, op.Grad, op.M, op.V,
+			pieces+8*nvidia.Address(lo), factor, op.Coefficients(), op.Decayed)
 	}
-	d.launch("adamw", grid{n, 1, 1}, threads, op.Value, rounded, op.Grad, op.M, op.V, pieces, factor, op.Coefficients(), op.Decayed)
+}
+
+// Merge implements compute.Device.
+func (d *Device) Merge(op compute.Merge) {
+	master := func(p compute.Param) compute.Matrix { return p.Value.Matrix(p.Rows, p.Cols) }
+	d.scaledProduct(master(op.W), master(op.B), master(op.A), nvidia.OpN, nvidia.OpN, op.Scale, 1)
+	d.changed(op.W.Value)
+}
+
+// Blend implements compute.Device.
+func (d *Device) Blend(dst, src compute.Buffer, keep, add float32) {
+	d.launch("blend", grid{ceilDiv(dst.Len, 8*threads), 1, 1}, threads, dst, src, keep, add, dst.Len)
+	d.changed(dst)
 }

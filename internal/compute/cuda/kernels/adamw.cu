@@ -26,27 +26,34 @@ struct Adam {
   float clip, beta1, rest1, beta2, rest2, shrink, step, unbias, eps;
 };
 
-// rounded, if given, is the weights' copy for the tensor cores.
-KERNEL(adamw)(float *weights, Act *rounded, float *grad, float *means, float *squares, const int *pieces, const float *factor, Adam c, int decayed) {
+// rounded, if given, is the weights' copy for the tensor cores. Both start at the element start of grad.
+KERNEL(adamw)(float *weights, Act *rounded, int start, float *grad, float *means, float *squares, const int *pieces, const float *factor, Adam c, int decayed) {
   if (factor) c.clip = *factor;
   if (pieces[2 * blockIdx.x] >= decayed) c.shrink = 1;
   EACH_OF_PIECE(first, n) {
-    Vec w = load(weights + first, n), g = load(grad + first, n), m = load(means + first, n), v = load(squares + first, n);
+    Vec w = load(weights + (first - start), n), g = load(grad + first, n), m = load(means + first, n), v = load(squares + first, n);
     EACH(i) {
       float x = c.clip * g.at[i];
       m.at[i] = c.beta1 * m.at[i] + c.rest1 * x;
       v.at[i] = c.beta2 * v.at[i] + c.rest2 * x * x;
       w.at[i] = c.shrink * w.at[i] - c.step * m.at[i] / (sqrtf(v.at[i]) * c.unbias + c.eps);
     }
-    store(weights + first, n, w);
+    store(weights + (first - start), n, w);
     store(means + first, n, m);
     store(squares + first, n, v);
     store(grad + first, n, Vec{});
-    if (rounded) store(rounded + first, n, w);
+    if (rounded) store(rounded + (first - start), n, w);
   }
 }
 
 KERNEL(round_weights)(Act *rounded, const float *weights, int n) {
   int first = 8 * (blockIdx.x * blockDim.x + threadIdx.x);
   store(rounded + first, n - first, load(weights + first, n - first));
+}
+
+KERNEL(blend)(float *dst, const float *src, float keep, float add, int n) {
+  int first = 8 * (blockIdx.x * blockDim.x + threadIdx.x);
+  Vec a = load(dst + first, n - first), b = load(src + first, n - first);
+  EACH(i) a.at[i] = keep * a.at[i] + add * b.at[i];
+  store(dst + first, n - first, a);
 }

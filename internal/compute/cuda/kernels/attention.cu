@@ -8,12 +8,20 @@ struct Strided {
   int stride;
 };
 
+// The further terms of disentangled attention, each (rows, heads, width). Query i and key j
+// meet at width / 2 + j − i in both. width is 0 if there are none. The Go struct relative mirrors this.
+struct Relative {
+  Act *by_query, *by_key;
+  int width;
+
+  __device__ long long centre(int row) const { return ((long long)row * gridDim.y + blockIdx.y) * width + width / 2; }
+};
+
 struct Head {
   int first_key, keys, first_query, queries, size, from;
-  float scale;
 
   // Where the mask's rows are examples, each has one query.
-  __device__ Head(const Mask &mask, int size) : size(size), from(blockIdx.x * TILE), scale(1 / sqrtf((float)size)) {
+  __device__ Head(const Mask &mask, int size) : size(size), from(blockIdx.x * TILE) {
     first_key = mask.starts[blockIdx.z], keys = mask.starts[blockIdx.z + 1] - first_key;
     first_query = mask.example_of ? first_key : blockIdx.z, queries = mask.example_of ? keys : 1;
   }
@@ -24,9 +32,22 @@ struct Head {
   __device__ View of_keys(Strided m) const { return view(m, first_key, keys); }
   __device__ int stat(int query) const { return 2 * ((first_query + query) * gridDim.y + blockIdx.y); }
   __device__ unsigned key(const Mask &mask, int query) const { return mask.key(blockIdx.z, blockIdx.y << 16 | query); }
+  __device__ bool meet(int query, int key) const { return query < queries && key < keys; }
+  __device__ Act &by_query(const Relative &r, int query, int key) const { return r.by_query[r.centre(first_query + query) + key - query]; }
+  __device__ Act &by_key(const Relative &r, int query, int key) const { return r.by_key[r.centre(first_key + key) + key - query]; }
+
+  // add_relative adds to a tile of scores whose columns start at `at`. Its rows are queries, or else keys.
+  __device__ void add_relative(Frag<TILE> &scores, const Relative &r, int at, bool of_queries) const {
+    if (r.width == 0) return;
+    each(scores, [&](float &x, int half, int col) {
+      int row = from + lane_row(half), query = of_queries ? row : at + col, key = of_queries ? at + col : row;
+      if (meet(query, key)) x += widen(by_query(r, query, key)) + widen(by_key(r, query, key));
+    });
+  }
 };
 
-KERNEL(attention)(Strided y, Strided q, Strided k, Strided v, float *stats, Mask mask, int size) {
+KERNEL(attention)(Strided y, Strided q, Strided k, Strided v, float *stats,
+                  Mask mask, Relative relative, float scale, int size) {
   __shared__ Tile<HEAD> qs, ks, vs;
   __shared__ Tile<TILE> scratch;
   const float LOWEST = -1e30f;
@@ -42,9 +63,10 @@ KERNEL(attention)(Strided y, Strided q, Strided k, Strided v, float *stats, Mask
     h.of_keys(v).stage(vs, at);
     __syncthreads();
     Frag<TILE> p = scores(qs, ks);
+    h.add_relative(p, relative, at, true);
     float higher[2] = {top[0], top[1]}, fade[2];
     each(p, [&](float &x, int half, int col) {
-      x = at + col < h.keys ? x * h.scale : LOWEST;
+      x = at + col < h.keys ? x * scale : LOWEST;
       higher[half] = fmaxf(higher[half], x);
     });
 #pragma unroll
@@ -74,7 +96,8 @@ KERNEL(attention)(Strided y, Strided q, Strided k, Strided v, float *stats, Mask
 }
 
 // With p the softmax and dp = mask·(dy·vᵀ), ds = scale·p·(dp − dy·y) and dq = ds·k.
-KERNEL(attention_dq)(Strided dq, Strided dy, Strided y, Strided q, Strided k, Strided v, float *stats, Mask mask, int size) {
+KERNEL(attention_dq)(Strided dq, Strided dy, Strided y, Strided q, Strided k, Strided v, float *stats,
+                     Mask mask, Relative relative, float scale, int size) {
   __shared__ Tile<HEAD> qs, dys, ks, vs;
   __shared__ Tile<TILE> scratch;
   Head h(mask, size);
@@ -101,10 +124,12 @@ KERNEL(attention_dq)(Strided dq, Strided dy, Strided y, Strided q, Strided k, St
     h.of_keys(k).stage(ks, at);
     h.of_keys(v).stage(vs, at);
     __syncthreads();
-    Frag<TILE> ds = scores(qs, ks), dp = scores(dys, vs);
+    Frag<TILE> ds = scores(qs, ks);
+    h.add_relative(ds, relative, at, true);
+    Frag<TILE> dp = scores(dys, vs);
     both(ds, dp, [&](float &x, float &other, int half, int col) {
-      float p = at + col < h.keys ? expf(x * h.scale - log_total[half]) : 0.0f;
-      x = h.scale * p * (mask.factor(key[half], at + col) * other - expected[half]);
+      float p = at + col < h.keys ? expf(x * scale - log_total[half]) : 0.0f;
+      x = scale * p * (mask.factor(key[half], at + col) * other - expected[half]);
     });
     mix(out, ds, ks, scratch);
   }
@@ -112,7 +137,9 @@ KERNEL(attention_dq)(Strided dq, Strided dy, Strided y, Strided q, Strided k, St
 }
 
 // This follows attention_dq. Its tiles are transposed: a row is a key.
-KERNEL(attention_dkv)(Strided dk, Strided dv, Strided dy, Strided q, Strided k, Strided v, const float *stats, Mask mask, int size) {
+// It replaces each relative term that it has read with that term's gradient.
+KERNEL(attention_dkv)(Strided dk, Strided dv, Strided dy, Strided q, Strided k, Strided v, const float *stats,
+                      Mask mask, Relative relative, float scale, int size) {
   __shared__ Tile<HEAD> qs, dys, ks, vs;
   __shared__ Tile<TILE> scratch;
   __shared__ float log_total[TILE], expected[TILE];
@@ -133,17 +160,36 @@ KERNEL(attention_dkv)(Strided dk, Strided dv, Strided dy, Strided q, Strided k, 
       key[threadIdx.x] = h.key(mask, query);
     }
     __syncthreads();
-    Frag<TILE> ds = scores(ks, qs), kept = scores(vs, dys);
+    Frag<TILE> ds = scores(ks, qs);
+    h.add_relative(ds, relative, at, false);
+    Frag<TILE> kept = scores(vs, dys);
     both(ds, kept, [&](float &x, float &other, int half, int col) {
       int row = h.from + lane_row(half);
-      float p = row < h.keys && at + col < h.queries ? expf(x * h.scale - log_total[col]) : 0.0f;
+      float p = h.meet(at + col, row) ? expf(x * scale - log_total[col]) : 0.0f;
       float factor = mask.factor(key[col], row);
-      x = h.scale * p * (factor * other - expected[col]);
+      x = scale * p * (factor * other - expected[col]);
       other = p * factor;
     });
+    if (relative.width > 0)
+      each(ds, [&](float &x, int half, int col) {
+        int row = h.from + lane_row(half);
+        if (!h.meet(at + col, row)) return;
+        put(h.by_query(relative, at + col, row), x);
+        put(h.by_key(relative, at + col, row), x);
+      });
     mix(to_v, kept, dys, scratch);
     mix(to_k, ds, qs, scratch);
   }
   h.of_keys(dk).write(to_k, h.from);
   h.of_keys(dv).write(to_v, h.from);
+}
+
+// This follows attention_dkv, and zeroes the terms at which no query meets a key. A block takes one position.
+KERNEL(clear_unmet)(Relative r, Mask mask) {
+  Head h(mask, 0);
+  int at = blockIdx.x;
+  for (int apart = (int)threadIdx.x - r.width / 2; apart < r.width - r.width / 2; apart += blockDim.x) {
+    if (at < h.queries && (at + apart < 0 || at + apart >= h.keys)) put(h.by_query(r, at, at + apart), 0);
+    if (at < h.keys && (at - apart < 0 || at - apart >= h.queries)) put(h.by_key(r, at - apart, at), 0);
+  }
 }

@@ -4,7 +4,9 @@ KERNEL(embed)(Act *x, const float *words, const float *positions, const float *s
               const int *word, const int *position, const int *segment, int cols) {
   Spot s(cols);
   int row = blockIdx.x;
-  Vec a = load(s.in(words, word[row]), s.n), b = load(s.in(segments, segment[row]), s.n), c = load(s.in(positions, position[row]), s.n);
+  Vec a = load(s.in(words, word[row]), s.n), b = {}, c = {};
+  if (segments) b = load(s.in(segments, segment[row]), s.n);
+  if (positions) c = load(s.in(positions, position[row]), s.n);
   EACH(i) a.at[i] = a.at[i] + b.at[i] + c.at[i];
   store(s.in(x, row), s.n, a);
 }

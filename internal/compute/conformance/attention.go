@@ -1,0 +1,71 @@
+package conformance
+
+import (
+	"math"
+
+	"runexp/internal/compute"
+)
+
+func attention(c *trial) {
+	for variant, n := range c.rowCounts() {
+		var dropout compute.Dropout
+		if (variant+len(c.Lengths))%2 == 1 {
+			dropout = compute.Dropout{Rate: 0.25, Site: 5}
+		}
+		c.attend(n, dropout, false)
+		c.attend(n, dropout, true)
+	}
+}
+
+// attend tests n queries. Plain attention is the relative kind with distances of zero, and another scale.
+func (c *trial) attend(n int, dropout compute.Dropout, relative bool) {
+	tokens, width, scale := c.batch.Tokens(), c.Heads*c.Head, 1/math.Sqrt(float64(c.Head))
+	distances, zero := 2*c.batch.Longest()+2*(c.In%3), func(int, int) float64 { return 0 }
+	q, dq, y, dy := c.activation(n, width), c.activation(n, width), c.activation(n, width), c.activation(n, width)
+	kv, dkv, pqk, dpqk := c.activation(tokens, 2*width), c.activation(tokens, 2*width), c.activation(distances, 2*width), c.activation(distances, 2*width)
+	left, right := func(a array) compute.Matrix { return a.Columns(0, width) }, func(a array) compute.Matrix { return a.Columns(width, 2*width) }
+	op := compute.AttentionGrad{DY: dy.Matrix, DQ: dq.Matrix, DK: left(dkv), DV: right(dkv), Attention: compute.Attention{
+		Y: y.Matrix, Q: q.Matrix, K: left(kv), V: right(kv), Heads: c.Heads, Dropout: dropout, Stats: c.array(compute.Float, n, 2*c.Heads, 1).Buffer,
+	}}
+	if relative {
+		op.PQ, op.PK, op.DPQ, op.DPK, scale = left(pqk), right(pqk), left(dpqk), right(dpqk), scale/math.Sqrt(3)
+	} else {
+		pqk.at = fill(distances, 2*width, zero)
+	}
+	c.d.Attention(op.Attention)
+	c.d.AttentionGrad(op)
+
+	wantY, wantDQ, wantDKV, wantDPQK := fill(n, width, zero), fill(n, width, zero), fill(tokens, 2*width, zero), fill(distances, 2*width, zero)
+	for i := range n {
+		e, position := c.locate(n, i)
+		first, keys, nearest := int(c.batch.Starts[e]), c.Lengths[e], distances/2-position
+		for h := range c.Heads {
+			l, r := h*c.Head, width+h*c.Head
+			dot := func(a, b []float64) float64 { return sum(c.Head, func(j int) float64 { return a[j] * b[j] }) }
+			mask := func(key int) float64 { return c.mask(dropout, e, h<<16|position, key) }
+			p := softmax(fill(1, keys, func(_, key int) float64 {
+				query, k, at := q.at[i][l:], kv.at[first+key][l:], pqk.at[nearest+key]
+				return scale * (dot(query, k) + dot(query, at[r:]) + dot(k, at[l:]))
+			})[0])
+			dp := fill(1, keys, func(_, key int) float64 { return mask(key) * dot(dy.at[i][l:], kv.at[first+key][r:]) })[0]
+			expected := sum(keys, func(key int) float64 { return p[key] * dp[key] })
+			for key := range keys {
+				kept, ds, token, m := p[key]*mask(key), scale*p[key]*(dp[key]-expected), first+key, nearest+key
+				for j := range c.Head {
+					wantY[i][l+j] += kept * kv.at[token][r+j]
+					wantDQ[i][l+j] += ds * (kv.at[token][l+j] + pqk.at[m][r+j])
+					wantDKV[token][l+j] += ds * (q.at[i][l+j] + pqk.at[m][l+j])
+					wantDKV[token][r+j] += kept * dy.at[i][l+j]
+					wantDPQK[m][l+j] += ds * kv.at[token][l+j]
+					wantDPQK[m][r+j] += ds * q.at[i][l+j]
+				}
+			}
+		}
+	}
+	c.expect("y", y, func(i, j int) float64 { return wantY[i][j] })
+	c.expect("dq", dq, func(i, j int) float64 { return wantDQ[i][j] })
+	c.expect("dk and dv", dkv, func(i, j int) float64 { return wantDKV[i][j] })
+	if relative {
+		c.expect("dpq and dpk", dpqk, func(i, j int) float64 { return wantDPQK[i][j] })
+	}
+}
