@@ -25,10 +25,12 @@ type cell struct {
 	strategy string
 	budget   sampling.Budget
 	seed     int64
+	round    int     // in active learning, the answers chosen so far by a model that will choose more
 	parent   *cell   // that it starts from
 	system   *system // nil if it needs no model
 
 	train      *set            // nil at a budget of 0
+	asking     *asking         // nil unless a model chooses the sample
 	validation map[string]*set // by selection; an empty one is left out
 	choices    []*choice
 	runs       []*run // of all its choices
@@ -36,6 +38,9 @@ type cell struct {
 
 func (c *cell) String() string {
 	parts := []string{c.variant.Name, c.corpus.Name, c.strategy, c.budget.String(), fmt.Sprint("seed ", c.seed)}
+	if c.round > 0 {
+		parts = append(parts, fmt.Sprintf("the first %d answers", c.round))
+	}
 	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "default" || s == "none" }), ", ")
 }
 
@@ -86,6 +91,9 @@ func (e *experiment) draw(ctx context.Context, v *config.Variant) error {
 }
 
 func (e *experiment) drawFrom(v *config.Variant, corpus *corpus, tests []test) error {
+	if err := checkRecipe(v, corpus); err != nil {
+		return err
+	}
 	seeds, samplers := e.config.Seeds, map[int64]*sampling.Sampler{}
 	if v.SampleSeed != nil {
 		seeds = []int64{*v.SampleSeed}
@@ -140,27 +148,40 @@ func (c *cell) sample(samplers map[int64]*sampling.Sampler) error {
 	if len(answers) == 0 {
 		return errors.New("the data set has no answers to train on")
 	}
+	drawn := len(answers)
 	c.validation = map[string]*set{}
 	for _, selection := range selections() {
 		held := roles[selection]
 		if caps.Validation > 0 {
 			held = held[:min(len(held), caps.Validation)] // every prefix is stratified
 		}
-		if c.retrains() {
+		if !c.selects() {
 			answers = slices.Concat(answers, held)
 		} else if len(held) > 0 && c.variant.Model.Baseline == "" {
 			c.validation[selection] = c.corpus.set(held)
 		}
 	}
-	c.train = c.corpus.set(c.corpus.sorted(answers))
-	return nil
+	if c.train = c.corpus.set(c.corpus.sorted(answers)); c.asking != nil {
+		c.asking.plan, c.asking.given, c.asking.standIn = answers[:drawn], answers[drawn:], c.train.id
+		c.train = new(*c.train)
+	}
+	return c.checkGrid()
 }
+
+func (c *cell) sampleSeed() int64 { return *cmp.Or(c.variant.SampleSeed, &c.seed) }
 
 func (c *cell) drawRoles(samplers map[int64]*sampling.Sampler) (roles map[string][]data.Answer, err error) {
 	pool, ratio := c.corpus.pool, c.budget.Ratio(len(c.corpus.pool))
 	roles = map[string][]data.Answer{trainRole: pool}
+	sampler, strategy := samplers[c.sampleSeed()], c.strategy
+	if sampling.IsActive(strategy) {
+		if c.parent != nil || !c.variant.Model.IsCheckpoint() {
+			return nil, errors.New("active learning needs a checkpoint, and a variant with no start; give this variant other strategies")
+		}
+		c.asking, strategy = &asking{sampler: sampler}, "q2s"
+	}
 	if ratio != 1 {
-		roles[trainRole], err = samplers[*cmp.Or(c.variant.SampleSeed, &c.seed)].Sample(c.strategy, c.budget)
+		roles[trainRole], err = sampler.Sample(strategy, c.budget)
 	}
 	for selection, all := range c.corpus.Validation {
 		roles[selection] = sampling.Shrink(all, ratio)

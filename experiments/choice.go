@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -49,12 +50,26 @@ type choice struct {
 	heirs      []*choice // that have it as from
 }
 
+// selects reports whether the cell keeps its validation answers apart, to pick a winner by.
+func (c *cell) selects() bool {
+	return c.budget.Ratio(len(c.corpus.pool)) > 0 && !c.retrains() && c.variant.Select != config.NoRule
+}
+
+// inherits reports whether an earlier stage gives the cell a start for each validation set.
+func (c *cell) inherits() bool { return c.parent != nil && (c.parent.selects() || c.parent.inherits()) }
+
 // assign gives UA to the winner on the UA validation set and UQ to that on UQ's.
 // UD has none of its own: it goes to UQ's winner, and in a first stage to both.
 func (c *cell) assign(tests []test) error {
-	if c.parent == nil && c.train == nil || !c.variant.Model.IsCheckpoint() {
+	if !c.variant.Model.IsCheckpoint() {
 		c.choices = []*choice{{cell: c, selection: noSelection, tests: tests}}
 		return nil
+	} else if !c.selects() && !c.inherits() {
+		ch, err := c.choice(noSelection)
+		if err == nil {
+			ch.tests = tests
+		}
+		return err
 	}
 	for _, selection := range selections() {
 		served := where(tests, func(t test) bool {
@@ -73,10 +88,13 @@ func (c *cell) assign(tests []test) error {
 
 // choice returns the cell's choice by a selection, and adds it if need be.
 func (c *cell) choice(selection string) (ch *choice, err error) {
+	if !c.selects() && !c.inherits() {
+		selection = noSelection
+	}
 	if i := slices.IndexFunc(c.choices, func(ch *choice) bool { return ch.selection == selection }); i >= 0 {
 		return c.choices[i], nil
 	}
-	if c.train != nil && !c.retrains() && c.validation[selection] == nil {
+	if c.selects() && c.validation[selection] == nil {
 		return nil, fmt.Errorf("%s has no %s set; to spare one, the training set needs two questions, and two answers to one", c.corpus.Name, selection)
 	}
 	ch = &choice{cell: c, selection: selection}
@@ -101,14 +119,15 @@ type point struct {
 	epoch int
 }
 
-// leader returns the point with the lowest validation loss so far: of equal ones,
+// leader returns the best point so far by the variant's rule: of equal ones,
 // that of the first run in the grid and the earliest epoch. It has no run if
 // there is none. Where going is not nil, it stands for an unfinished run.
 func (ch *choice) leader(going *store.Run) (best point) {
 	if len(ch.runs) == 0 && ch.from != nil {
 		return ch.from.leader(going)
 	}
-	var least float64
+	var top store.Score
+	rule := ch.cell.variant.Select
 	for _, r := range ch.runs {
 		record := r.record
 		if going != nil && going.ID == r.id {
@@ -121,8 +140,15 @@ func (ch *choice) leader(going *store.Run) (best point) {
 			return point{r, record.Settings.Epochs}
 		}
 		for i, epoch := range record.Epochs {
-			if loss := epoch.Validation[ch.selection].Loss; best.run == nil || loss < least {
-				best, least = point{r, i + 1}, loss
+			if rule == config.Last && (i+1 < len(record.Epochs) || i+1 < record.Settings.Epochs && !outOfPatience(record)) {
+				continue
+			}
+			score := epoch.Validation[ch.selection]
+			if rule != config.ByMacroF1 {
+				score.MacroF1 = 0
+			}
+			if best.run == nil || cmp.Or(cmp.Compare(top.MacroF1, score.MacroF1), cmp.Compare(score.Loss, top.Loss)) < 0 {
+				best, top = point{r, i + 1}, score
 			}
 		}
 	}

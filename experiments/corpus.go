@@ -22,7 +22,8 @@ import (
 type corpus struct {
 	results.Corpus
 	key, data string
-	digests   map[string][]byte // of each answer, with all that a model reads for it
+	digests   map[string][]byte   // of each answer, with all that a model reads for it
+	others    map[string][]string // the references that a model reads after the first, by question
 	pool      []data.Answer
 	tests     map[string]*set
 	sets      map[span]*set
@@ -64,7 +65,7 @@ func (e *experiment) corpus(v *config.Variant, d *dataset) (*corpus, error) {
 	rule := v.Validation(d.Name)
 	// Data that is tested only on its own questions keeps them all for training.
 	rule.NoUQ = len(d.Tests["uq"])+len(d.Tests["ud"]) == 0 && d.cut != "" && len(v.TestOn) == 0
-	key := store.ID(d.id, d.Name, d.cut, rule, v.FirstReference, v.ReferenceSeed, v.Splits, v.Caps.Test)
+	key := store.ID(d.id, d.Name, d.cut, rule, v.AllReferences, v.ReferenceSeed, v.Splits, v.Caps.Test)
 	if i := slices.IndexFunc(e.corpora, func(c *corpus) bool { return c.key == key }); i >= 0 {
 		return e.corpora[i], nil
 	}
@@ -74,6 +75,9 @@ func (e *experiment) corpus(v *config.Variant, d *dataset) (*corpus, error) {
 	}
 	arranged := fixed.arrange(d.Dataset)
 	split, err := fixed.validation(rule, arranged)
+	if err == nil && e.config.OnValidation {
+		arranged, split, err = nested(arranged, split, rule)
+	}
 	if err != nil {
 		return nil, v.ErrorAt("validation.counts", fmt.Errorf("%s: %w", d.Name, err))
 	}
@@ -83,12 +87,12 @@ func (e *experiment) corpus(v *config.Variant, d *dataset) (*corpus, error) {
 			Scored: map[string][]data.Answer{}, References: map[string]string{},
 		},
 		key: key, data: d.id, sets: map[span]*set{}, digests: map[string][]byte{}, tests: map[string]*set{}, fixed: fixed,
+		others: map[string][]string{},
 	}
 	c.pool = c.sorted(split.Pool)
 	for id, q := range d.Questions {
-		if c.References[id] = sampling.Reference(q, v.ReferenceSeed).Text; v.FirstReference && len(q.References) > 0 {
-			c.References[id] = q.References[0].Text
-		}
+		texts := sampling.References(q, v.ReferenceSeed, v.AllReferences)
+		c.References[id], c.others[id] = texts[0], texts[1:]
 	}
 	for name, answers := range arranged.Tests {
 		if len(answers) > 0 {
@@ -98,6 +102,16 @@ func (e *experiment) corpus(v *config.Variant, d *dataset) (*corpus, error) {
 	}
 	e.corpora = append(e.corpora, c)
 	return c, nil
+}
+
+// nested makes test sets of the validation sets, and cuts new ones from the rest. So a
+// recipe that trains on its validation answers has seen nothing of what it is scored on.
+func nested(d *data.Dataset, outer sampling.Split, rule sampling.Validation) (*data.Dataset, sampling.Split, error) {
+	inner := *d
+	inner.Train, inner.Tests = outer.Pool, map[string][]data.Answer{"ua": outer.UA, "uq": outer.UQ}
+	rule.UA, rule.UQ = nil, nil
+	split, err := rule.Split(&inner)
+	return &inner, split, err
 }
 
 // capped returns at most so many answers, or all if most is 0. They are the same for every seed.
@@ -140,7 +154,7 @@ func (c *corpus) set(answers []data.Answer) *set {
 		t := c.texts(a)
 		if c.digests[a.ID] == nil {
 			var text []byte
-			for _, part := range []string{a.ID, a.Label, t.Question, t.Answer, t.Reference} {
+			for _, part := range append([]string{a.ID, a.Label, t.Question, t.Answer, t.Reference}, c.others[a.Question]...) {
 				text = append(binary.AppendUvarint(text, uint64(len(part))), part...)
 			}
 			if scale := c.Questions[a.Question].Scale; scale != nil {

@@ -29,7 +29,7 @@ func (e *experiment) estimate(d compute.Device, cells []*cell) (*estimate, error
 			continue
 		}
 		s := c.system
-		size := s.checkpoint.Size()
+		size := s.size
 		if _, ok := speeds[size]; !ok {
 			var err error
 			if speeds[size], err = train.Measure(size, d); err != nil {
@@ -52,7 +52,10 @@ func (e *experiment) estimate(d compute.Device, cells []*cell) (*estimate, error
 		if err := est.add(s, c, tests, attempts); err != nil {
 			return nil, err
 		}
-		est.memory = max(est.memory, train.Memory(size, d.Info(), c.train != nil))
+		est.memory = max(est.memory, train.Memory(size, d.Info(), false))
+		for i := 0; i < len(c.runs) && c.train != nil; i++ {
+			est.memory = max(est.memory, c.runs[i].settings.Memory(size, d.Info()))
+		}
 		if c.train != nil {
 			// Each choice has a leader among the finished runs, and one in the run that is
 			// going. That run's state is three times as large, and is there twice while it is replaced.
@@ -66,7 +69,7 @@ func (e *experiment) estimate(d compute.Device, cells []*cell) (*estimate, error
 func (est *estimate) add(s *system, c *cell, tests []*set, attempts map[string]*store.Attempt) error {
 	tested, err := s.tokens(tests...)
 	speed := est.speeds[s]
-	est.cells[c.index] = speed.Time(train.Cost(0, tested), 0, len(c.choices))
+	est.cells[c.index] = speed.Time(train.Cost(0, tested.predicted), 0, len(c.choices))
 	for _, r := range c.runs {
 		if _, counted := est.runs[r]; counted || !r.pending() || c.train == nil {
 			continue
@@ -82,8 +85,12 @@ func (est *estimate) add(s *system, c *cell, tests []*set, attempts map[string]*
 			epochs = max(1, epochs-a.Epochs)
 		}
 		// The weights are loaded once, and saved about as often as a loss first falls.
-		est.runs[r] = speed.Time(float64(epochs)*train.Cost(trained, validated), epochs*windows, 1+min(epochs, 4))
+		est.runs[r] = speed.Time(float64(epochs)*plan.Cost(s.size, trained.trained, validated.predicted), epochs*windows, 1+min(epochs, 4))
 		est.cells[c.index] += est.runs[r]
+		if c.asking != nil && r == c.runs[0] { // the rounds train on half of the sample, on average
+			cost := float64(plan.Epochs*(c.variant.Rounds-1))*plan.Cost(s.size, trained.trained, 0)/2 + train.Cost(0, c.variant.Candidates*trained.predicted)
+			est.cells[c.index] += speed.Time(cost, 0, c.variant.Rounds)
+		}
 	}
 	est.total += est.cells[c.index]
 	return err

@@ -17,21 +17,54 @@ import (
 	"runexp/train"
 )
 
-func (w *worker) predict(ctx context.Context, c *cell, s *set) ([]models.Example, []train.Logits, error) {
-	examples, err := c.system.encode(s)
-	if err != nil {
-		return nil, nil, err
-	}
-	logits, err := w.trainer.Predict(ctx, examples)
-	return examples, logits, err
+// An untrainedKey names the logits that a run gives a set before it has learned anything.
+type untrainedKey struct {
+	from        *choice
+	seed        int64  // of a new head
+	sample, set string // the first gives the graded references
 }
 
-// grade needs the trainer to hold the point's weights.
+// predict returns a point's logits. A calibration changes only those of the run's start, so
+// one pass over a set serves every calibration of that start, and zero-shot too.
+func (w *worker) predict(ctx context.Context, p point, record *store.Run, s *set) (examples []models.Example, logits []train.Logits, err error) {
+	r, c := p.run, p.run.cell
+	if examples, err = c.encode(s); err != nil {
+		return nil, nil, err
+	}
+	compute := func(p point) ([]train.Logits, error) {
+		if err := w.recall(ctx, p); err != nil {
+			return nil, err
+		}
+		return w.trainer.Predict(ctx, examples)
+	}
+	if p.epoch > 0 && record.Calibration == nil {
+		logits, err = compute(p)
+		return examples, logits, err
+	}
+	key := untrainedKey{from: r.from, set: s.id}
+	if c.system.pin.NewHead {
+		key.seed = r.plan().Seed
+	}
+	if len(c.gradedReferences()) > 0 {
+		key.sample = c.train.id
+	}
+	if logits = c.system.untrained[key]; logits == nil {
+		if logits, err = compute(point{r, 0}); err != nil {
+			return nil, nil, err
+		}
+		c.system.untrained[key] = logits
+	}
+	if p.epoch > 0 {
+		logits = record.Calibration.Apply(logits)
+	}
+	return examples, logits, nil
+}
+
 func (w *worker) grade(ctx context.Context, p point, s *set) ([]models.Example, []scheme.Grade, error) {
-	examples, logits, err := w.predict(ctx, p.run.cell, s)
+	examples, logits, err := w.predict(ctx, p, p.run.record, s)
 	grades := make([]scheme.Grade, len(logits))
 	for i := 0; err == nil && i < len(logits); i++ {
-		grades[i], err = w.loaded.Grade(logits[i], s.corpus.Questions[s.answers[i].Question].Scale, p.spread())
+		grades[i], err = p.run.cell.system.checkpoint.Grade(logits[i], s.corpus.Questions[s.answers[i].Question].Scale, p.spread())
 	}
 	return examples, grades, err
 }
@@ -63,8 +96,10 @@ func evaluationOf(grades []scheme.Grade, d *data.Dataset) *store.Evaluation {
 func (w *worker) test(ctx context.Context, ch *choice) error {
 	p := ch.winner()
 	for _, t := range w.untested(ch) {
-		if err := w.recall(ctx, p); err != nil {
-			return err
+		if !p.run.plan().Calibrate { // a replay is no part of the test's time
+			if err := w.recall(ctx, p); err != nil {
+				return err
+			}
 		}
 		start := time.Now()
 		w.meter.begin(fmt.Sprintf("%s, testing on %d answers", ch.cell, len(t.answers)))

@@ -40,27 +40,18 @@ func (w *worker) execute(ctx context.Context, r *run) error {
 	h := &history{start: time.Now()}
 	w.store.PutAttempt(r.id, store.Attempt{Worker: workerName()})
 	s, err := w.use(ctx, r.cell)
+	if err == nil {
+		err = w.ask(ctx, r.cell)
+	}
 	if err != nil {
 		return err
 	}
 	record := &store.Run{ID: r.id, Model: s.pin, Template: s.template, Settings: r.plan(), Validation: map[string]string{}}
-	for _, set := range r.sets() {
-		examples, err := s.encode(set)
-		if err != nil {
-			return err
-		}
-		record.Truncated += countTruncated(examples)
-	}
 	if r.from != nil {
 		record.Start = &store.Point{Run: r.from.winner().run.id, Epoch: r.from.winner().epoch}
 	}
 	if r.cell.train != nil {
-		record.Train = r.cell.train.id
-		for selection, set := range r.validation {
-			record.Validation[selection] = set.id
-		}
-		w.removeScraps(r)
-		err = w.fit(ctx, r, r.id+stateSuffix, h, func(_ int, loss float64) error { return w.endEpoch(ctx, r, record, h, loss) })
+		err = w.train(ctx, r, record, h)
 	}
 	if errors.Is(err, train.ErrDiverged) {
 		record.Failure = err.Error()
@@ -79,10 +70,43 @@ func (w *worker) execute(ctx context.Context, r *run) error {
 	return w.prune(nil)
 }
 
+func (w *worker) train(ctx context.Context, r *run, record *store.Run, h *history) error {
+	for _, set := range r.sets() {
+		examples, err := r.cell.encode(set)
+		if err != nil {
+			return err
+		}
+		record.Truncated += countTruncated(examples)
+	}
+	record.Train = r.cell.train.id
+	for selection, set := range r.validation {
+		record.Validation[selection] = set.id
+	}
+	w.removeScraps(r)
+	return w.learn(ctx, r, record, h, func(_ int, loss float64) error { return w.endEpoch(ctx, r, record, h, loss) })
+}
+
+// learn fine-tunes a run, or gives its record a calibration, which counts as one epoch.
+func (w *worker) learn(ctx context.Context, r *run, record *store.Run, h *history, after func(epoch int, loss float64) error) error {
+	if !r.plan().Calibrate {
+		return w.fit(ctx, r, r.id+stateSuffix, h, after)
+	}
+	w.meter.begin(r.String())
+	examples, logits, err := w.predict(ctx, point{r, 0}, record, r.cell.train)
+	if err == nil {
+		err = train.Finite(train.Loss(logits, examples), "training", 1)
+	}
+	if err != nil {
+		return err
+	}
+	record.Calibration = new(train.Calibrate(logits, examples, r.plan().Balanced))
+	return after(1, train.Loss(record.Calibration.Apply(logits), examples))
+}
+
 // fit trains a run from the state with a given name, or else from its start. It
 // saves that state at intervals, and when ctx ends.
 func (w *worker) fit(ctx context.Context, r *run, state string, h *history, after func(epoch int, loss float64) error) error {
-	examples, err := r.cell.system.encode(r.cell.train)
+	examples, err := r.cell.encode(r.cell.train)
 	if err != nil {
 		return err
 	}
@@ -137,12 +161,12 @@ func (w *worker) fit(ctx context.Context, r *run, state string, h *history, afte
 
 // endEpoch validates, and keeps the weights if they lead.
 func (w *worker) endEpoch(ctx context.Context, r *run, record *store.Run, h *history, loss float64) error {
-	epoch := store.Epoch{Loss: loss, Validation: map[string]store.Score{}}
+	epoch, at := store.Epoch{Loss: loss, Validation: map[string]store.Score{}}, point{r, len(h.Epochs) + 1}
 	for _, selection := range selections() {
 		if r.validation[selection] == nil {
 			continue
 		}
-		examples, logits, err := w.predict(ctx, r.cell, r.validation[selection])
+		examples, logits, err := w.predict(ctx, at, record, r.validation[selection])
 		if err != nil {
 			return err
 		}
@@ -154,7 +178,7 @@ func (w *worker) endEpoch(ctx context.Context, r *run, record *store.Run, h *his
 			}
 			score.MacroF1 = m.MacroF1()
 		}
-		if err := train.Finite(score.Loss, "validation", w.holds.epoch); err != nil {
+		if err := train.Finite(score.Loss, "validation", at.epoch); err != nil {
 			return err
 		}
 		epoch.Validation[selection] = score
@@ -163,7 +187,7 @@ func (w *worker) endEpoch(ctx context.Context, r *run, record *store.Run, h *his
 	record.Epochs = h.Epochs
 	w.store.PutAttempt(r.id, store.Attempt{Worker: workerName(), Epochs: len(h.Epochs), Seconds: h.seconds()})
 	err := w.prune(record)
-	if err == nil && w.wanted(w.holds, record) {
+	if err == nil && record.Calibration == nil && w.wanted(at, record) {
 		err = w.keep()
 	}
 	if err == nil && outOfPatience(record) {

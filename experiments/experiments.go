@@ -100,10 +100,14 @@ func openStored(ctx context.Context, o Options, skim bool) (*experiment, error) 
 	if err != nil {
 		return nil, err
 	}
+	return e, e.nameStored()
+}
+
+func (e *experiment) nameStored() error {
 	for _, c := range e.trained() {
 		c.system = &system{pin: e.manifest.Models[c.pinKey()]} // the runs of one that is not pinned are missing
 	}
-	return e, e.name()
+	return e.name()
 }
 
 // Run executes what the store lacks, and writes the report.

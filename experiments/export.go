@@ -102,13 +102,10 @@ func (e *experiment) checkFolder(dir string) error {
 
 func (w *worker) export(ctx context.Context, ch *choice, dir string) error {
 	p := ch.winner()
-	if err := w.recall(ctx, p); err != nil {
-		return err
-	}
-	c := p.run.cell
-	g := models.Grader{Template: c.system.template, Labels: w.loaded.Labels}
-	if !c.variant.FirstReference {
-		g.ReferenceSeed = &c.variant.ReferenceSeed
+	c, own := p.run.cell, ch.cell.variant
+	g := models.Grader{
+		Template: c.system.template, Labels: c.system.checkpoint.Labels,
+		ReferenceSeed: own.ReferenceSeed, AllReferences: own.AllReferences, Graded: c.gradedReferences(),
 	}
 	if c.corpus.Scores {
 		g.Scales, g.Spread = map[string]scheme.Scale{}, p.spread()
@@ -126,6 +123,9 @@ func (w *worker) export(ctx context.Context, ch *choice, dir string) error {
 		}
 	}
 	cell, err := w.outcomes(ch.cell)
+	if err == nil {
+		err = w.recall(ctx, p)
+	}
 	if err == nil {
 		err = g.Write(dir) // first, so that a broken export can be replaced
 	}

@@ -143,9 +143,11 @@ func (e *experiment) openModels(ctx context.Context, weights bool) error {
 		}
 		same := fmt.Sprintf("%s %#v", key, v.Template)
 		if systems[same] == nil {
-			systems[same] = &system{e.manifest.Models[key], headed[key], v.Template, map[*corpus]map[string]models.Example{}, map[string]int{}}
+			systems[same] = newSystem(e.manifest.Models[key], headed[key], v.Template)
 		}
-		c.system = systems[same]
+		if c.system, err = systems[same], checkFrozen(v, systems[same].size); err != nil {
+			return err
+		}
 	}
 	return nil
 }

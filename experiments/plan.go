@@ -43,6 +43,8 @@ func Plan(ctx context.Context, o Options) error {
 		row := []any{r.id, state, r.cell}
 		if s := r.plan(); !r.ready() && r.like != nil {
 			row = append(row, len(r.cell.train.answers), "?", "?", "?")
+		} else if s.Calibrate {
+			row = append(row, len(r.cell.train.answers), "", "", "")
 		} else if r.cell.train != nil {
 			row = append(row, len(r.cell.train.answers), s.LearningRate, s.Window, s.Epochs)
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"runexp/internal/compute"
+	"runexp/internal/config"
 	"runexp/internal/parallel"
 	"runexp/internal/store"
 	"runexp/train"
@@ -26,10 +27,12 @@ type run struct {
 
 func (r *run) String() string {
 	text := r.cell.String()
-	if r.cell.parent != nil {
+	if r.cell.inherits() {
 		text += ", for " + r.choices[0].selection
 	}
-	if s := r.plan(); r.cell.train != nil {
+	if s := r.plan(); s.Calibrate {
+		text += ", calibrated"
+	} else if r.cell.train != nil {
 		text += fmt.Sprintf(", rate %g, window %d", s.LearningRate, s.Window)
 	}
 	return text
@@ -89,8 +92,11 @@ func (r *run) size(epochs int) (size float64) {
 func (e *experiment) name() error {
 	for _, c := range e.trained() {
 		slices.SortFunc(c.choices, func(a, b *choice) int { return cmp.Compare(a.selection, b.selection) })
+		if c.asking != nil {
+			c.train.id = store.ID("asked", e.identity(c), c.rule())
+		}
 		for i, ch := range c.choices {
-			if i > 0 && c.parent == nil {
+			if i > 0 && !c.inherits() {
 				ch.runs = c.choices[0].runs // one training serves UA and UQ
 			} else {
 				ch.runs = e.runsOf(ch)
@@ -102,10 +108,22 @@ func (e *experiment) name() error {
 			}
 			if ch.name = store.ID(ch.selection, ids); ids == nil {
 				ch.name = ch.from.name
+			} else if c.selects() && c.variant.Select != config.ByLoss {
+				ch.name = store.ID(ch.name, c.variant.Select)
 			}
 		}
 	}
 	return e.refresh(e.runs...)
+}
+
+// identity has all of a cell's model, and of how it is run, that affects results.
+func (e *experiment) identity(c *cell) []any {
+	pin := c.system.pin
+	parts := []any{compute.Numerics, e.manifest.Precision, pin.Digest, pin.Labels, c.variant.Template}
+	if pin.Task != nil {
+		parts = append(parts, pin.Task)
+	}
+	return parts
 }
 
 // runsOf names a later stage's runs by their parents and the rule that picks among those.
@@ -115,13 +133,10 @@ func (e *experiment) runsOf(ch *choice) (runs []*run) {
 		return nil
 	}
 	model := run{cell: c, validation: c.validation, from: ch.from, like: ch.like}
-	if c.parent != nil && !c.retrains() {
+	if c.inherits() && c.selects() {
 		model.validation = map[string]*set{ch.selection: c.validation[ch.selection]}
 	}
-	common := []any{compute.Numerics, e.manifest.Precision, s.pin.Digest, s.pin.Labels, c.variant.Template}
-	if s.pin.Task != nil {
-		common = append(common, s.pin.Task)
-	}
+	common := e.identity(c)
 	for _, set := range model.sets() {
 		common = append(common, set.id)
 	}
@@ -155,16 +170,22 @@ func (ch *choice) grid(newHead bool) []train.Settings {
 		}
 		return []train.Settings{like.runs[0].settings}
 	}
-	seed := *cmp.Or(c.variant.TrainSeed, &c.seed)
-	if c.train == nil {
-		if !newHead {
-			seed = 0
-		}
-		return []train.Settings{{Seed: seed}}
+	if c.train != nil {
+		return c.grid(len(c.train.answers))
+	} else if newHead {
+		return []train.Settings{{Seed: c.trainSeed()}}
 	}
+	return []train.Settings{{}}
+}
+
+func (c *cell) trainSeed() int64 { return *cmp.Or(c.variant.TrainSeed, &c.seed) }
+
+// grid returns the variant's points for a sample of some size.
+func (c *cell) grid(answers int) []train.Settings {
 	grid := slices.Clone(c.variant.Grid)
 	for i := range grid {
-		grid[i].Seed, grid[i].Window = seed, min(grid[i].Window, len(c.train.answers))
+		grid[i].Seed = c.trainSeed()
+		grid[i] = grid[i].For(answers)
 	}
 	return grid
 }
@@ -181,6 +202,13 @@ func (e *experiment) refresh(runs ...*run) (first error) {
 		return err
 	}) {
 		first = cmp.Or(first, e.orAbsent(err))
+	}
+	for _, r := range runs {
+		for i := 0; i < len(r.choices) && r.record != nil; i++ {
+			if err := e.readAsked(r.choices[i].cell); err != nil {
+				r.record, first = nil, cmp.Or(first, e.orAbsent(err)) // executing it restores its sample
+			}
+		}
 	}
 	return first
 }

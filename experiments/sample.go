@@ -12,6 +12,9 @@ import (
 // adds what a model reads of each, and the test sets.
 func Sample(ctx context.Context, o Options, text bool) error {
 	e, err := open(ctx, o, reading{samples: true})
+	if err == nil && slices.ContainsFunc(e.cells, func(c *cell) bool { return c.asking != nil }) {
+		err = e.nameStored()
+	}
 	if err != nil {
 		return err
 	}
@@ -35,7 +38,9 @@ func Sample(ctx context.Context, o Options, text bool) error {
 	var tests []test
 	for _, c := range e.cells {
 		for i, s := range []*set{c.train, c.validation[byUA], c.validation[byUQ]} {
-			if s != nil {
+			if s == c.train && e.readAsked(c) != nil {
+				e.note("%s: a model chooses this sample, so it is left out until the config has run", c)
+			} else if s != nil {
 				add(s, c.variant.Name, c.strategy, c.budget, c.seed, []string{trainRole, byUA, byUQ}[i])
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"runexp/internal/scheme"
 	"runexp/internal/store"
 	"runexp/models"
+	"runexp/train"
 )
 
 // A system is a variant's model, which reads answers through its template.
@@ -16,7 +17,19 @@ type system struct {
 	checkpoint *models.Checkpoint // nil when only the store is read
 	template   models.Template
 	encoded    map[*corpus]map[string]models.Example // by answer
-	counts     map[string]int                        // of each set's tokens
+	size       models.Size
+	counts     map[string]tokenCount // by set
+	untrained  map[untrainedKey][]train.Logits
+}
+
+// A tokenCount is what an epoch reads of a set, and what a prediction does.
+type tokenCount struct{ trained, predicted int }
+
+func newSystem(pin store.Model, c *models.Checkpoint, t models.Template) *system {
+	return &system{
+		pin: pin, checkpoint: c, template: t, size: c.Size(),
+		encoded: map[*corpus]map[string]models.Example{}, counts: map[string]tokenCount{}, untrained: map[untrainedKey][]train.Logits{},
+	}
 }
 
 // task returns what the cell's model must give. A later stage keeps its first one's head.
@@ -76,6 +89,7 @@ func (s *system) encode(set *set) ([]models.Example, error) {
 			if err != nil {
 				return nil, fmt.Errorf("%s, answer %s: %w", set.corpus.Name, a.ID, err)
 			}
+			example = s.checkpoint.WithReferences(example, s.template, set.corpus.texts(a), set.corpus.others[a.Question])
 			known[a.ID] = example
 		}
 		examples[i] = example
@@ -83,21 +97,26 @@ func (s *system) encode(set *set) ([]models.Example, error) {
 	return examples, nil
 }
 
-// tokens counts the tokens of some sets.
-func (s *system) tokens(sets ...*set) (n int, err error) {
+// tokens counts the tokens of some sets, without their graded references.
+func (s *system) tokens(sets ...*set) (total tokenCount, err error) {
 	for _, set := range sets {
-		if _, counted := s.counts[set.id]; !counted {
+		n, counted := s.counts[set.id]
+		if !counted {
 			examples, err := s.encode(set)
 			if err != nil {
-				return 0, err
+				return total, err
 			}
 			for _, e := range examples {
-				s.counts[set.id] += len(e.Tokens)
+				n.trained, n.predicted = n.trained+len(e.Tokens), n.predicted+len(e.Tokens)
+				for _, other := range e.Others {
+					n.predicted += len(other.Tokens)
+				}
 			}
+			s.counts[set.id] = n
 		}
-		n += s.counts[set.id]
+		total.trained, total.predicted = total.trained+n.trained, total.predicted+n.predicted
 	}
-	return n, nil
+	return total, nil
 }
 
 func countTruncated(examples []models.Example) (n int) {

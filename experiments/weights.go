@@ -109,6 +109,13 @@ func (w *worker) recall(ctx context.Context, p point) (err error) {
 	if _, err := w.use(ctx, p.run.cell); err != nil || w.holds == p {
 		return err
 	}
+	if p.epoch > 0 && p.run.plan().Calibrate {
+		if err := w.recall(ctx, point{p.run, 0}); err != nil {
+			return err
+		}
+		w.holds = p
+		return w.trainer.Adjust(*p.run.record.Calibration)
+	}
 	w.holds = point{}
 	if p.epoch == 0 {
 		err = w.trainer.Reset(p.run.plan().Seed)

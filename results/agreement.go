@@ -142,7 +142,7 @@ func (e *Experiment) agreementTable() *table.Table {
 						values[m.metric] = append(values[m.metric], m.value)
 					}
 				}
-				line := []any{e.label(s), r.data, r.name()}
+				line := []any{e.labelled(t, s, r), r.data, r.name()}
 				for _, metric := range []string{"pearson", "spearman", "rmse", "qwk", "mean_qwk"} {
 					line = append(line, strings.TrimPrefix(fmt.Sprintf("%.3f", metrics.Mean(values[metric])), "NaN"))
 				}

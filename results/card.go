@@ -20,6 +20,12 @@ func Card(c *Cell, selection string, run *store.Run, epoch int, g models.Grader)
 	} else if g.Scales != nil {
 		outputs = "Its outputs are evenly spaced levels of the question's scale; the score is their expected value."
 	}
+	if g.AllReferences || len(g.Graded) > 0 {
+		outputs += " Read an answer with each of its references, and take the mean of the logits."
+	}
+	if len(g.Graded) > 0 {
+		outputs += " **Some of those references are students' answers, whose text is in this folder.**"
+	}
 	separator, _ := json.Marshal(g.Template.Separator) // strings do not fail
 	questions, _ := data.ByQuestion(c.Train)
 	text := fmt.Sprintf(`---

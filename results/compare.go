@@ -63,7 +63,7 @@ func (e *Experiment) pairs(add func(t topic, a, b *system, rows []row)) {
 			}
 			if !l.isStage() {
 				add(budgetTopic, a, l.zero(), l.rows)
-				add(variantTopic, a, e.lines[0].at(a.budget, a.strategy), where(l.rows, func(row) bool { return l != e.lines[0] }))
+				add(variantTopic, a, e.lines[0].nearest(a), where(l.rows, func(row) bool { return l != e.lines[0] }))
 				continue
 			}
 			if rows := where(l.rows, a.isNew); len(rows) > 0 {
@@ -140,7 +140,7 @@ func (e *Experiment) comparisonTable(all []*comparison) *table.Table {
 		} else if c.clear() {
 			verdict = "clear"
 		}
-		t.Add(c.topic, e.label(c.a), e.label(c.b), on, table.Cell{Text: signed(c.difference), Bold: c.clear()}, signed(c.lo), signed(c.hi),
+		t.Add(c.topic, e.labelled(t, c.a, c.rows...), e.labelled(t, c.b, c.rows...), on, table.Cell{Text: signed(c.difference), Bold: c.clear()}, signed(c.lo), signed(c.hi),
 			c.seeds, fmt.Sprintf("%.3f", c.pValue), fmt.Sprintf("%.3f", c.adjustedPValue), verdict)
 	}
 	noteBootstrap(t)
@@ -156,13 +156,13 @@ func (e *Experiment) intervalTable() *table.Table {
 			for _, r := range where(l.rows, func(r row) bool { return s.outcomes[r] != nil }) {
 				sum, deviation := s.summarize(r), ""
 				if len(sum.values) == 0 {
-					t.Add(e.label(s), r.data, r.name(), sum, "", 0)
+					t.Add(e.labelled(t, s, r), r.data, r.name(), sum, "", 0)
 					continue
 				} else if len(sum.values) > 1 {
 					deviation = fmt.Sprintf("%.1f", stat.StdDev(sum.values, nil))
 				}
 				lo, hi := stats.Interval(e.bootstrap.resample(s, sum.seeds, r))
-				t.Add(e.label(s), r.data, r.name(), fmt.Sprintf("%.1f", sum.mean()), deviation, len(sum.values),
+				t.Add(e.labelled(t, s, r), r.data, r.name(), fmt.Sprintf("%.1f", sum.mean()), deviation, len(sum.values),
 					len(s.on(r)[sum.seeds[0]].questions), fmt.Sprintf("%.1f", lo), fmt.Sprintf("%.1f", hi))
 			}
 		}

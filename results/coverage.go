@@ -1,17 +1,15 @@
 package results
 
 import (
-	"encoding/json"
 	"fmt"
 
 	"runexp/internal/scheme"
 	"runexp/internal/table"
 )
 
-// verdicts returns nil for predictions made elsewhere, which have no probabilities.
 func (o *Outcome) verdicts() (all []scheme.Verdict) {
-	var probabilities [][]float64
-	if json.Unmarshal(o.Evaluation.Probabilities, &probabilities) != nil {
+	probabilities := o.probabilities()
+	if probabilities == nil {
 		return nil
 	}
 	for i, a := range o.answers() {
@@ -42,7 +40,7 @@ func (e *Experiment) coverageTable() *table.Table {
 				if len(scored) == 0 {
 					continue
 				}
-				cuts, line := scheme.Cuts(scored[0].verdicts()), []any{e.label(s), r.data, r.name()}
+				cuts, line := scheme.Cuts(scored[0].verdicts()), []any{e.labelled(t, s, r), r.data, r.name()}
 				for _, share := range scheme.Shares() {
 					line = append(line, percent(scheme.CutAt(cuts, share).Accuracy))
 				}

@@ -2,7 +2,6 @@ package results
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -22,7 +21,7 @@ func (e *Experiment) classTable() *table.Table {
 				m := s.pooled(r)
 				for class := 0; class < len(m) && !s.on(r)[0].Corpus.Scores; class++ {
 					o := s.on(r)[0]
-					t.Add(e.label(s), r.data, r.name(), o.Corpus.Labels[class], percent(m.Precision(class)), percent(m.Recall(class)), percent(m.F1(class)),
+					t.Add(e.labelled(t, s, r), r.data, r.name(), o.Corpus.Labels[class], percent(m.Precision(class)), percent(m.Recall(class)), percent(m.F1(class)),
 						countLabel(o.answers(), o.Corpus.Labels[class]))
 				}
 			}
@@ -64,15 +63,14 @@ func mistakeTable(l *line) *table.Table {
 	t := table.New(l.name+": the most confident mistakes", "Sample", "Test", "Question", "Reference", "Answer", "Graded", "Predicted").Numbers("", "Probability")
 	for _, s := range l.largest() {
 		for _, r := range plain(l.rows) {
-			var probabilities [][]float64
 			scored := where(s.on(r), func(o *Outcome) bool { return o.confusion != nil })
-			if len(scored) == 0 || json.Unmarshal(scored[0].Evaluation.Probabilities, &probabilities) != nil {
-				continue // predictions made elsewhere have none
+			if len(scored) == 0 {
+				continue
 			}
-			o := scored[0]
+			o, probabilities := scored[0], scored[0].probabilities()
 			var wrong []int
-			for i, a := range o.answers() {
-				if o.predicted(i) != a.Label {
+			for i := range probabilities {
+				if o.predicted(i) != o.answers()[i].Label {
 					wrong = append(wrong, i)
 				}
 			}

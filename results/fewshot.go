@@ -3,6 +3,7 @@ package results
 import (
 	"slices"
 
+	"runexp/internal/config"
 	"runexp/internal/table"
 )
 
@@ -54,7 +55,8 @@ func (e *Experiment) fewShotTable() *table.Table {
 }
 
 func (e *Experiment) meanTable() *table.Table {
-	t, add := e.curveTable("Table 8. Mean "+e.metric()+" over the test sets, weighted by their sizes", e.curves(), "Tests")
+	weighted := map[bool]string{true: "equally", false: "by their sizes"}[e.Config.EqualWeights]
+	t, add := e.curveTable("Table 8. Mean "+e.metric()+" over the test sets, weighted "+weighted, e.curves(), "Tests")
 	for _, l := range e.curves() {
 		add(l, []any{"all"}, plain(l.rows)...)
 		if len(plain(l.rows)) < len(l.rows) {
@@ -81,7 +83,7 @@ func (e *Experiment) noteCaveats(t *table.Table, lines []*line) {
 			if o.Run != nil {
 				truncated = max(truncated, o.Run.Truncated+o.Evaluation.Truncated)
 			}
-			if n := len(c.Validation[o.Selection]); n > 0 {
+			if n := len(c.Validation[o.Selection]); n > 0 && (c.Variant.Select != config.Last || len(c.Runs) > 1) {
 				smallest = min(smallest, n)
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"runexp/internal/config"
 	"runexp/internal/stats"
 	"runexp/internal/store"
+	"runexp/sampling"
 )
 
 func modelOf(v *config.Variant) string {
@@ -63,6 +64,12 @@ func (e *Experiment) methods() (paragraphs []string) {
 	}
 	text := fmt.Sprintf("Scores are %s, averaged over the seeds (%s). Intervals and paired tests come from %d bootstrap resamples "+
 		"of the test questions and the seeds, with Holm's correction.", e.metric(), listed(e.Config.Seeds, func(s int64) any { return s }), stats.Resamples)
+	if e.Config.OnValidation {
+		text += " " + onValidation
+	}
+	if e.Config.Ensemble && len(e.Config.Seeds) > 1 {
+		text += " " + ensembleNote
+	}
 	if len(work) > 0 {
 		text += fmt.Sprintf(" The runs were made with runexp %s in %s on %s.", listed(work, func(w store.Work) any { return w.Software }),
 			listed(work, func(w store.Work) any { return w.Precision }), listed(work, func(w store.Work) any { return w.Hardware }))
@@ -74,6 +81,9 @@ func describeSamples(v *config.Variant, cells []*Cell) string {
 	text := fmt.Sprintf("We used %s at budgets of %s", listed(cells, func(c *Cell) any { return c.Corpus.Name }), listed(cells, func(c *Cell) any { return c.Budget }))
 	if partial := where(cells, func(c *Cell) bool { return c.Strategy != "none" }); len(partial) > 0 {
 		text += ", sampled by " + listed(partial, func(c *Cell) any { return strategyName(c.Strategy) })
+	}
+	if slices.ContainsFunc(cells, func(c *Cell) bool { return sampling.IsActive(c.Strategy) }) {
+		text += fmt.Sprintf(" (active learning in %d rounds, with %d candidates for each answer)", v.Rounds, v.Candidates)
 	}
 	if caps := capsOf(v); caps != "" {
 		text += ", with at most " + caps
@@ -96,29 +106,69 @@ func describeModel(v *config.Variant, runs []*store.Run) string {
 		return "It has no finished run of its own."
 	}
 	m, t := runs[0].Model, runs[0].Template
-	text := fmt.Sprintf("The model was %s (%.12s)%s. Its premise was the %s and its hypothesis the %s, in at most %d tokens, with %s reference of each question.",
+	text := fmt.Sprintf("The model was %s (%.12s)%s. Its premise was the %s and its hypothesis the %s, in at most %d tokens, with %s.",
 		m.Name, cmp.Or(m.Revision, m.Digest), describeHead(m),
-		strings.Join(t.Premise, " and "), strings.Join(t.Hypothesis, " and "), t.MaxTokens, map[bool]string{true: "the first", false: "one random"}[v.FirstReference])
+		strings.Join(t.Premise, " and "), strings.Join(t.Hypothesis, " and "), t.MaxTokens, describeReferences(v))
 	if runs = where(runs, func(r *store.Run) bool { return r.Train != "" }); len(runs) == 0 {
 		return text + " It was not fine-tuned."
 	}
-	text += " All weights were trained with AdamW ("
-	for i, s := range settingsOf(runs[0]) {
-		values := distinct(runs, func(r *store.Run) string { return settingsOf(r)[i].value })
-		if len(values) > 8 {
-			values = []string{fmt.Sprint(len(values), " values")}
-		}
-		text += fmt.Sprintf("%s %s; ", s.name, strings.Join(values, ", "))
+	calibrated := where(runs, func(r *store.Run) bool { return r.Settings.Calibrate })
+	if len(calibrated) > 0 {
+		text += fmt.Sprintf(" A temperature and a bias for each class were fitted to the sample, with no fine-tuning (class-balanced loss %s).",
+			listed(calibrated, func(r *store.Run) any { return r.Settings.Balanced }))
 	}
-	text = strings.TrimSuffix(text, "; ") + ")."
+	if tuned := where(runs, func(r *store.Run) bool { return !r.Settings.Calibrate }); len(tuned) > 0 {
+		text += describeTuning(tuned)
+	}
 	switch {
 	case v.Start != nil && v.Start.Settings:
 		return text + fmt.Sprintf(" Each run took the settings and the epoch count selected for %s, trained on the validation sets too, and was scored after its last epoch.", v.Start.Variant.Name)
 	case v.Start != nil:
 		text += fmt.Sprintf(" Training started from the weights selected for %s.", v.Start.Variant.Name)
 	}
-	return text + " The epoch and settings with the lowest validation loss were selected, once for unseen answers and once for unseen questions, " +
-		"on validation sets that shrank with the budget."
+	if v.Select == config.NoRule {
+		return text + " Nothing was selected: the validation answers were trained on, and the last epoch was scored."
+	}
+	return text + " " + map[config.Rule]string{
+		config.ByLoss:    "The epoch and settings with the lowest validation loss",
+		config.ByMacroF1: "The epoch and settings with the highest validation macro-F1",
+		config.Last:      "The last epoch and the settings with the lowest validation loss after it",
+	}[v.Select] + " were selected, once for unseen answers and once for unseen questions, on validation sets that shrank with the budget."
+}
+
+func describeReferences(v *config.Variant) string {
+	text := "one random reference of each question"
+	if v.AllReferences {
+		text = "all references of each question"
+	} else if v.ReferenceSeed == nil {
+		text = "the first reference of each question"
+	}
+	if n := v.Template.GradedReferences; n > 0 {
+		text += fmt.Sprintf(" and up to %d of its correct answers in the sample", n)
+	}
+	if v.AllReferences || v.Template.GradedReferences > 0 {
+		text += " (one at a time in training; a prediction was the mean of their logits)"
+	}
+	return text
+}
+
+// describeTuning leaves out the options that are off in every run.
+func describeTuning(runs []*store.Run) string {
+	var parts []string
+	for i, s := range settingsOf(runs[0]) {
+		values := distinct(runs, func(r *store.Run) string { return settingsOf(r)[i].value })
+		if len(values) > 8 {
+			values = []string{fmt.Sprint(len(values), " values")}
+		}
+		if !slices.Equal(values, []string{off}) {
+			parts = append(parts, s.name+" "+strings.Join(values, ", "))
+		}
+	}
+	what := "All weights were"
+	if slices.ContainsFunc(runs, func(r *store.Run) bool { return r.Settings.FrozenLayers+r.Settings.LoRARank > 0 }) {
+		what = "It was"
+	}
+	return fmt.Sprintf(" %s trained with AdamW (%s).", what, strings.Join(parts, "; "))
 }
 
 func describeHead(m store.Model) string {
@@ -141,6 +191,8 @@ func describeHead(m store.Model) string {
 
 type setting struct{ name, value string }
 
+const off = "off"
+
 // settingsOf has the learning rate first.
 func settingsOf(r *store.Run) []setting {
 	s, dropout, patience := r.Settings, "as in the checkpoint", "none"
@@ -151,9 +203,15 @@ func settingsOf(r *store.Run) []setting {
 		patience = fmt.Sprint("after ", s.Patience, " epochs")
 	}
 	g := func(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }
+	option := func(name string, on bool, value string) setting {
+		return setting{name, map[bool]string{true: value, false: off}[on]}
+	}
 	return []setting{
 		{"learning rate", g(s.LearningRate)}, {"answers per update", strconv.Itoa(s.Window)}, {"epochs", strconv.Itoa(s.Epochs)},
 		{"schedule", s.Schedule}, {"warm-up", g(s.Warmup)}, {"beta1", g(s.Beta1)}, {"beta2", g(s.Beta2)}, {"epsilon", g(s.Epsilon)},
 		{"weight decay", g(s.WeightDecay)}, {"gradient norm limit", g(s.MaxGradNorm)}, {"dropout", dropout}, {"early stopping", patience},
+		option("class-balanced loss", s.Balanced, "on"), option("share of the epochs averaged", s.Average > 0, g(s.Average)),
+		option("frozen layers", s.FrozenLayers > 0, strconv.Itoa(s.FrozenLayers)),
+		option("LoRA", s.LoRARank > 0, fmt.Sprintf("of rank %d with alpha %g", s.LoRARank, s.LoRAAlpha)), option("calibration only", s.Calibrate, "on"),
 	}
 }

@@ -43,7 +43,7 @@ func (e *Experiment) cite(t *table.Table, cell *table.Cell, s *system, rows ...r
 			return
 		}
 	}
-	if len(rows) == 5 {
+	if len(rows) == 5 && !s.equal {
 		key.data, key.split = "all", ""
 	} else if len(rows) > 1 {
 		return

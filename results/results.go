@@ -42,6 +42,9 @@ type Cell struct {
 	Validation       map[string][]data.Answer
 	Runs             []*store.Run // that have ended
 	Outcomes         []*Outcome
+
+	members []*Cell // of an ensemble
+	labels  int     // once labelsOf has counted them
 }
 
 func (c *Cell) retrains() bool { return c.Parent != nil && c.Variant.Start.Settings }

@@ -1,6 +1,7 @@
 package results
 
 import (
+	"encoding/json"
 	"slices"
 	"strconv"
 
@@ -14,6 +15,14 @@ import (
 const testMax = "test_max"
 
 func (o *Outcome) answers() []data.Answer { return o.Corpus.Scored[o.Split] }
+
+// probabilities has a row for each answer. It is nil for predictions made elsewhere, which have none.
+func (o *Outcome) probabilities() (rows [][]float64) {
+	if o.Evaluation == nil || json.Unmarshal(o.Evaluation.Probabilities, &rows) != nil {
+		return nil
+	}
+	return rows
+}
 
 // count fills the confusion matrices.
 func (o *Outcome) count() {
@@ -100,8 +109,17 @@ func (c *Cell) scoresOf(o *Outcome) []score {
 // longTable is results.csv: a row for each score.
 func (e *Experiment) longTable() *table.Table {
 	t := table.New("", "variant", "dataset", "split", "selection", "strategy", "budget", "seed", "metric", "value",
-		"train_answers", "validation_answers", "epoch", "learning_rate", "window", "run", "train_dataset")
+		"train_answers", "validation_answers", "epoch", "learning_rate", "window", "run", "train_dataset", "labels_used", "scored_on")
+	scoredOn := map[bool]string{true: "validation", false: "test"}[e.Config.OnValidation]
 	for _, c := range e.Cells {
+		var seed, labels any = c.Seed, labelsOf(c)
+		if c.members != nil {
+			if seed = "all"; c.Seed != e.Config.Seeds[0] {
+				continue
+			}
+		} else if c.Variant.Model.Predictions.Written != "" {
+			labels = ""
+		}
 		for _, o := range where(c.Outcomes, func(o *Outcome) bool { return o.confusion != nil }) {
 			validation := len(c.Validation[o.Selection])
 			if o.Selection == testMax {
@@ -113,9 +131,9 @@ func (e *Experiment) longTable() *table.Table {
 			}
 			for _, s := range c.scoresOf(o) {
 				t.Add(slices.Concat([]any{
-					c.Variant.Name, o.Corpus.Name, o.Split, o.Selection, c.Strategy, c.Budget, c.Seed, s.metric,
+					c.Variant.Name, o.Corpus.Name, o.Split, o.Selection, c.Strategy, c.Budget, seed, s.metric,
 					strconv.FormatFloat(s.value, 'f', -1, 64), len(c.Train), validation,
-				}, run, []any{c.Corpus.Name})...)
+				}, run, []any{c.Corpus.Name, labels, scoredOn})...)
 			}
 		}
 	}

@@ -24,7 +24,7 @@ type summary struct {
 	missing, failed int
 }
 
-// summarize takes, for each seed, the mean of some rows weighted by their sizes.
+// summarize takes, for each seed, the weighted mean of some rows.
 func (s *system) summarize(rows ...row) (sum summary) {
 	if len(rows) == 0 || slices.ContainsFunc(rows, func(r row) bool { return s.on(r) == nil }) {
 		return sum
@@ -52,8 +52,10 @@ func (s *system) summarize(rows ...row) (sum summary) {
 
 // weights add up to 100.
 func (s *system) weights(rows []row) (weights []float64) {
-	for _, r := range rows {
-		weights = append(weights, float64(len(s.on(r)[0].answers())))
+	for i, r := range rows {
+		if weights = append(weights, 1); !s.equal {
+			weights[i] = float64(len(s.on(r)[0].answers()))
+		}
 	}
 	floats.Scale(100/floats.Sum(weights), weights)
 	return weights
@@ -93,6 +95,8 @@ func signed(points float64) string {
 	return fmt.Sprintf("%+.1f", points)
 }
 
+const onValidation = "The scores are on the whole validation sets, and no test set was read. Selection used other answers, cut from the rest."
+
 // compared returns a cell for each system, with the best in bold.
 func (e *Experiment) compared(t *table.Table, systems []*system, rows ...row) []table.Cell {
 	cells, scores, scored := make([]table.Cell, len(systems)), make([]float64, len(systems)), 0
@@ -103,10 +107,16 @@ func (e *Experiment) compared(t *table.Table, systems []*system, rows ...row) []
 		}
 		if cells[i].Text != "" {
 			e.cite(t, &cells[i], s, rows...)
+			if cells[i].Aside += e.used(t, s, rows...); s.cells[0].members != nil {
+				t.Note(ensembleNote)
+			}
 		}
 	}
 	for i := range cells {
 		cells[i].Bold = scored > 1 && scores[i] == slices.Max(scores)
+	}
+	if e.Config.OnValidation {
+		t.Note(onValidation)
 	}
 	if len(e.Config.Seeds) > 1 {
 		t.Note("Mean ± standard deviation over %d seeds.", len(e.Config.Seeds))

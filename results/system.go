@@ -35,6 +35,7 @@ type line struct {
 	name    string
 	systems []*system
 	rows    []row
+	equal   bool // its test sets count the same in a mean
 }
 
 // A system is a line at one budget and strategy, with all its seeds.
@@ -60,7 +61,7 @@ func (e *Experiment) group() {
 			if k.trained != "" && slices.ContainsFunc(e.Cells, func(o *Cell) bool { return o.Variant == c.Variant && o.Corpus != c.Corpus }) {
 				name += " on " + k.trained
 			}
-			lines[k] = &line{variant: c.Variant, name: name}
+			lines[k] = &line{variant: c.Variant, name: name, equal: e.Config.EqualWeights}
 			e.lines = append(e.lines, lines[k])
 		}
 		l := lines[k]
@@ -126,6 +127,16 @@ func (e *Experiment) label(s *system) string {
 func (l *line) at(budget, strategy string) *system {
 	for _, s := range l.systems {
 		if s.budget == budget && serves(s.strategy, strategy) {
+			return s
+		}
+	}
+	return nil
+}
+
+// nearest returns the line's system with another's budget and strategy, or else its first with that budget.
+func (l *line) nearest(other *system) *system {
+	for _, strategy := range append([]string{other.strategy}, l.strategies()...) {
+		if s := l.at(other.budget, strategy); s != nil {
 			return s
 		}
 	}

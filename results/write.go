@@ -34,8 +34,11 @@ type namedTable struct {
 }
 
 func (e *Experiment) report() *report {
-	if e.Config.Published {
+	if e.Config.Published && !e.Config.OnValidation {
 		e.published, _ = readPublished()
+	}
+	if e.Config.Ensemble {
+		e.addEnsembles()
 	}
 	e.score()
 	e.group()

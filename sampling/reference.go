@@ -1,6 +1,7 @@
 package sampling
 
 import (
+	"cmp"
 	"slices"
 
 	"runexp/data"
@@ -13,9 +14,35 @@ func Reference(q data.Question, seed int64) data.Reference {
 	if len(q.References) == 0 {
 		return data.Reference{}
 	}
-	whole := slices.DeleteFunc(slices.Clone(q.References), func(r data.Reference) bool { return r.Category == "KEYWORD" })
-	if len(whole) == 0 {
-		whole = q.References
-	}
+	whole := wholeReferences(q)
 	return whole[rng.Key(seed, "reference", q.ID)%uint64(len(whole))]
+}
+
+func wholeReferences(q data.Question) []data.Reference {
+	if whole := slices.DeleteFunc(slices.Clone(q.References), func(r data.Reference) bool { return r.Category == "KEYWORD" }); len(whole) > 0 {
+		return whole
+	}
+	return q.References
+}
+
+// References returns the texts that a model reads: the question's first reference if there is no
+// seed, and else a drawn one. With all, the others that could be drawn follow. It has at least "".
+func References(q data.Question, seed *int64, all bool) []string {
+	if seed == nil && len(q.References) > 0 {
+		return []string{q.References[0].Text}
+	}
+	texts := []string{Reference(q, *cmp.Or(seed, new(int64))).Text}
+	for _, r := range wholeReferences(q) {
+		if all && !slices.Contains(texts, r.Text) {
+			texts = append(texts, r.Text)
+		}
+	}
+	return texts
+}
+
+// FurtherReferences returns the texts of correct answers that an answer may be paired with
+// beside its question's references. It is never paired with itself, or with a copy of its text.
+func FurtherReferences(answer string, correct []string) []string {
+	own := plain(answer)
+	return slices.DeleteFunc(slices.Clone(correct), func(text string) bool { return plain(text) == own })
 }

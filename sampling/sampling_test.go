@@ -19,7 +19,7 @@ func eachCourse(t *testing.T, test func(d *data.Dataset, r *rand.Rand)) {
 			id := fmt.Sprint("q", q)
 			d.Questions[id] = data.Question{ID: id, References: make([]data.Reference, 1+r.IntN(4))}
 			for a := range 2 + r.IntN(39) {
-				d.Train = append(d.Train, data.Answer{ID: fmt.Sprint(id, ".", a), Question: id, Label: d.Labels[min(r.IntN(4), 2)]})
+				d.Train = append(d.Train, data.Answer{ID: fmt.Sprint(id, ".", a), Question: id, Label: d.Labels[min(r.IntN(4), 2)], Text: fmt.Sprint(r.IntN(300))})
 			}
 		}
 		if test(d, r); t.Failed() {
@@ -107,7 +107,7 @@ func TestSamplesAreNestedBlindToLabelsAndFollowTheSeed(t *testing.T) {
 			unlabelled[i].Label = ""
 		}
 		covered := map[string]int{}
-		for _, strategy := range Strategies() {
+		for _, strategy := range append(Strategies(), "1-each", "3-each", "40-each") {
 			draw := func(pool []data.Answer, n int, seed int64) []data.Answer {
 				return Must(NewSampler(pool, nil, seed).Sample(strategy, Budget{amount: float64(n)}))(t)
 			}
@@ -115,12 +115,16 @@ func TestSamplesAreNestedBlindToLabelsAndFollowTheSeed(t *testing.T) {
 			Equal(t, "distinct answers", len(slices.Compact(ids(got))), large)
 			Equal(t, "with no labels, in another order", ids(draw(unlabelled, large, seed)), ids(got))
 			Equal(t, "nested", within(draw(d.Train, small, seed), got), true)
-			if large > 40 && large < len(d.Train)-40 && slices.Equal(ids(draw(d.Train, large, seed+1)), ids(got)) {
+			if strategy != "diverse" && large > 40 && large < len(d.Train)-40 && slices.Equal(ids(draw(d.Train, large, seed+1)), ids(got)) {
 				t.Error(strategy, "ignores the seed")
 			}
 			covered[strategy] = len(questions(got))
 		}
 		Equal(t, "q2s's questions", covered["q2s"], min(large, len(d.Questions)))
+		Equal(t, "the ends of the range, and diverse", []int{covered["1-each"], covered["40-each"], covered["diverse"]}, []int{covered["q2s"], covered["q2a"], covered["q2s"]})
+		if covered["3-each"] > covered["q2s"] || covered["3-each"] < min((large+2)/3, len(d.Questions)) {
+			t.Error("3-each is out of its range:", covered)
+		}
 		if large > 20 && covered["q2a"] > covered["random"] {
 			t.Error("q2a covers more questions than chance:", covered)
 		}
@@ -173,4 +177,39 @@ func TestAKeywordReferenceIsALastResort(t *testing.T) {
 	Equal(t, "drawn", drawn, map[string]bool{"a": true, "b": true})
 	q.References = q.References[:1]
 	Equal(t, "alone", Reference(q, 1).Text, "k")
+}
+
+func TestStrategyNames(t *testing.T) {
+	for text, want := range map[string]string{"Q2S": "q2s", "12-each": "12-each", "Margin": "margin"} {
+		Equal(t, text, Must(ParseStrategy(text))(t), want)
+	}
+	for _, text := range []string{"", "4", "0-each", "-1-each", "04-each", "-each", "99999999999-each"} {
+		Fails(t, Err(ParseStrategy(text)), "such as 4-each")
+	}
+}
+
+func TestAllReferencesStartWithTheDrawnOne(t *testing.T) {
+	q := data.Question{References: []data.Reference{{Text: "k", Category: "KEYWORD"}, {Text: "a"}, {Text: "b"}, {Text: "a"}}}
+	for seed := range int64(5) {
+		all := References(q, &seed, true)
+		Equal(t, "first", all[:1], References(q, &seed, false))
+		Equal(t, "all", slices.Sorted(slices.Values(all)), []string{"a", "b"})
+	}
+	Equal(t, "not itself", FurtherReferences("It is  OFF", []string{"it is off ", "it is on"}), []string{"it is on"})
+}
+
+func TestDiverseTakesAnAnswerFromEachCluster(t *testing.T) {
+	var pool []data.Answer
+	for i := range 700 { // more than a block, and mostly of one kind
+		kind := []string{"the battery is flat", "no idea, sorry", "a gap in my path"}[max(0, i%10-7)]
+		pool = append(pool, data.Answer{ID: fmt.Sprint(i), Question: "q", Label: kind, Text: fmt.Sprint(kind, i)})
+	}
+	for seed := range int64(3) {
+		kinds := map[string]bool{}
+		for _, a := range Must(NewSampler(pool, nil, seed).Sample("diverse", Budget{amount: 3}))(t) {
+			kinds[a.Label] = true
+		}
+		Equal(t, "kinds", len(kinds), 3)
+	}
+	Equal(t, "nearly all", len(slices.Compact(ids(Must(NewSampler(pool, nil, 1).Sample("diverse", Budget{amount: 699}))(t)))), 699)
 }

@@ -5,13 +5,33 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 
 	"runexp/data"
 	"runexp/internal/rng"
 )
 
-// Strategies returns the names that Sampler.Sample knows.
-func Strategies() []string { return []string{"q2s", "q2a", "random"} }
+// Strategies returns the names that Sampler.Sample knows, besides "4-each" and its like.
+func Strategies() []string { return []string{"q2s", "q2a", "random", "diverse"} }
+
+// ParseStrategy returns the name of a strategy for Sampler.Sample or Sampler.Ask.
+func ParseStrategy(text string) (string, error) {
+	name, named := strings.ToLower(text), slices.Concat(Strategies(), activeStrategies())
+	if !slices.Contains(named, name) && perQuestion(name) == 0 {
+		return "", fmt.Errorf("must be one of %s, or a number of answers to each question such as 4-each, not %q", strings.Join(named, ", "), text)
+	}
+	return name, nil
+}
+
+// perQuestion returns the 4 of "4-each", and 0 for any other kind of name.
+func perQuestion(strategy string) int {
+	n, _ := strconv.ParseInt(strings.TrimSuffix(strategy, "-each"), 10, 32)
+	if n < 1 || strategy != fmt.Sprint(n, "-each") {
+		return 0
+	}
+	return int(n)
+}
 
 // Shapes fix the samples of q2s and q2a at some budgets.
 type Shapes map[string]map[Budget]Shape
@@ -43,7 +63,10 @@ func shuffle(pool []data.Answer, seed int64, purpose string) (answers []data.Ans
 
 // Sample chooses the answers to grade, without looking at a label.
 func (s *Sampler) Sample(strategy string, b Budget) ([]data.Answer, error) {
-	if shape, ok := s.shapes[strategy][b]; ok {
+	if strategy == "diverse" {
+		plan, err := s.Sample("q2s", b)
+		return s.diverse(plan), err
+	} else if shape, ok := s.shapes[strategy][b]; ok {
 		return s.shaped(strategy, shape)
 	}
 	n, err := b.Answers(len(s.answers))
@@ -59,22 +82,25 @@ func (s *Sampler) Sample(strategy string, b Budget) ([]data.Answer, error) {
 	}
 	switch strategy {
 	case "q2s":
-		return inTurns(s.questions, n), nil
+		return inTurns(s.questions, n, 1), nil
 	case "q2a":
 		return slices.Concat(s.questions...)[:n], nil
 	case "random":
 		return slices.Clone(s.answers[:n]), nil
 	}
+	if each := perQuestion(strategy); each > 0 {
+		return inTurns(s.questions, n, each), nil
+	}
 	return nil, fmt.Errorf("unknown strategy %q", strategy)
 }
 
-// inTurns takes an answer from each question, then a second from each, and so on.
-func inTurns(questions [][]data.Answer, n int) (sample []data.Answer) {
+// inTurns takes some answers from each question, then as many again from each, and so on.
+func inTurns(questions [][]data.Answer, n, each int) (sample []data.Answer) {
 	questions = slices.Clone(questions)
-	for turn := 0; len(sample) < n; turn++ {
-		questions = slices.DeleteFunc(questions, func(q []data.Answer) bool { return len(q) <= turn })
-		for _, q := range questions[:min(len(questions), n-len(sample))] {
-			sample = append(sample, q[turn])
+	for taken := 0; len(sample) < n; taken += each {
+		questions = slices.DeleteFunc(questions, func(q []data.Answer) bool { return len(q) <= taken })
+		for _, q := range questions {
+			sample = append(sample, q[taken:min(len(q), taken+min(each, n-len(sample)))]...)
 		}
 	}
 	return sample
@@ -99,5 +125,5 @@ func (s *Sampler) shaped(strategy string, want Shape) ([]data.Answer, error) {
 		return nil, fmt.Errorf("needs %d questions with %d answers each, but only %d have that many; lower the budget or set another shape",
 			want.Questions, want.Each, len(chosen))
 	}
-	return inTurns(chosen[:want.Questions], want.Questions*want.Each), nil
+	return inTurns(chosen[:want.Questions], want.Questions*want.Each, 1), nil
 }

@@ -17,6 +17,7 @@ import (
 	"runexp/internal/scheme"
 	"runexp/internal/sheet"
 	"runexp/results"
+	"runexp/sampling"
 )
 
 // This file has the commands that work on a user's own sheet.
@@ -98,22 +99,32 @@ func (a app) onSheet(name, short string, do func(context.Context, grading.Job) e
 	return c
 }
 
+// machineFlags adds the flags that name a model and its device.
+func (a app) machineFlags(c *cobra.Command, m *grading.Machine) {
+	m.Progress, m.Source.Progress = a.display.progress, a.display.download
+	c.Flags().StringVar(&m.Source.Name, "model", "", "an exported `model`, or an NLI checkpoint's hub id or folder")
+	c.Flags().StringToStringVar(&m.Source.Classes, "classes", nil, "what a checkpoint's classes mean, as `LABEL_0=contradiction,...`")
+	c.Flags().StringToStringVar(&m.NLI, "nli", nil, "the NLI class of each of your classes, as `good=entailment,...`")
+	c.Flags().StringVar(&m.Device, "device", "auto", "`auto`, cpu or cuda[:N]")
+}
+
 func (a app) selectCommand() *cobra.Command {
-	var budget, strategy string
-	var seed int64
-	c := a.onSheet("select", "Write a sheet of the answers to grade first", func(_ context.Context, j grading.Job) error {
-		return grading.Select(j, budget, strategy, seed)
+	var s grading.Selection
+	c := a.onSheet("select", "Write a sheet of the answers to grade first", func(ctx context.Context, j grading.Job) error {
+		return grading.Select(ctx, j, s)
 	})
-	c.Flags().StringVar(&budget, "budget", "", "how `many` answers, or a share such as 10%")
-	c.Flags().StringVar(&strategy, "strategy", "q2s", "`q2s` (a few answers to every question), q2a (many to a few) or random")
-	c.Flags().Int64Var(&seed, "seed", 1, "the seed of the draw")
+	c.Flags().StringVar(&s.Budget, "budget", "", "how `many` answers, or a share such as 10%")
+	c.Flags().StringVar(&s.Strategy, "strategy", "q2s", "`q2s` (a few answers to every question), q2a (many to a few), 4-each and its like, random,\n"+
+		"diverse (one from each cluster of a question's answers), or margin or entropy (those that --model is least sure of)")
+	c.Flags().Int64Var(&s.Seed, "seed", 1, "the seed of the draw")
+	c.Flags().IntVar(&s.Candidates, "candidates", sampling.DefaultCandidates, "how `many` answers --model reads for each that is chosen")
+	a.machineFlags(c, &s.Machine)
 	_ = c.MarkFlagRequired("budget") // the flag exists
 	return c
 }
 
 func (a app) gradeCommand() *cobra.Command {
-	m := grading.Machine{Progress: a.display.progress}
-	m.Source.Progress = a.display.download
+	var m grading.Machine
 	var c *cobra.Command
 	c = a.onSheet("grade", "Add a model's grades to a sheet", func(ctx context.Context, j grading.Job) error {
 		if !(m.Accuracy > 0 && m.Accuracy <= 1 && m.Threshold >= 0 && m.Threshold <= 1) { //nolint:staticcheck // this refuses NaN too
@@ -123,12 +134,9 @@ func (a app) gradeCommand() *cobra.Command {
 		}
 		return grading.Grade(ctx, j, m)
 	})
-	c.Flags().StringVar(&m.Source.Name, "model", "", "an exported `model`, or an NLI checkpoint's hub id or folder")
-	c.Flags().StringToStringVar(&m.Source.Classes, "classes", nil, "what a checkpoint's classes mean, as `LABEL_0=contradiction,...`")
-	c.Flags().StringToStringVar(&m.NLI, "nli", nil, "the NLI class of each of your classes, as `good=entailment,...`")
+	a.machineFlags(c, &m)
 	c.Flags().Float64Var(&m.Accuracy, "accuracy", 0.9, "the `accuracy` wanted of the answers that are not flagged")
 	c.Flags().Float64Var(&m.Threshold, "threshold", 0, "flag the answers below this `confidence` instead")
-	c.Flags().StringVar(&m.Device, "device", "auto", "`auto`, cpu or cuda[:N]")
 	_ = c.MarkFlagRequired("model")
 	return c
 }

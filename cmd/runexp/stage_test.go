@@ -170,10 +170,15 @@ func TestTheLaTeXCompiles(t *testing.T) {
 
 // testdata/store-v1 must stay as it is: it stands for the stores that users have.
 func TestAStoreOfFormat1OpensWhole(t *testing.T) {
-	dir := Copy(t, "store-v1")
+	checkStore(t, "store-v1", "7 runs: 7 done")
+	checkStore(t, "store-v1-recipes", "3 runs: 3 done")
+}
+
+func checkStore(t *testing.T, name, status string) {
+	dir := Copy(t, name)
 	p := project{t, filepath.Join(dir, "tiny.toml"), dir}
 	want := rows(t, Read(t, dir, "expected.csv"))
-	Has(t, p.do(0, "status").stdout, "7 runs: 7 done", "0 test scores missing")
+	Has(t, p.do(0, "status").stdout, status, "0 test scores missing")
 	p.do(0, "report")
 	got := rows(t, p.results())
 	for i, row := range want {

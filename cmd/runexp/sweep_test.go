@@ -92,6 +92,20 @@ func TestAKilledSweepEndsAsAnUnbrokenOne(t *testing.T) {
 	Equal(t, "results", p.everything(), want)
 }
 
+func TestActiveLearningSurvivesAKillAndIsShared(t *testing.T) {
+	sets := oneCell("sampling.strategies=entropy", "train.learning_rate=[1e-2, 3e-3]", "train.epochs=20", "store.save_every=10ms")
+	whole, p := newProject(t), newProject(t)
+	whole.do(0, "", sets...)
+	doomed := p.start(p.args("", sets...)...)
+	eventually(t, "a round's state", func() bool { return len(p.glob("weights/*state")) > 0 })
+	_, _ = doomed.Process.Kill(), doomed.Wait()
+	other := p.start(p.args("", sets...)...)
+	p.do(0, "", sets...)
+	other.end(0)
+	Equal(t, "results", p.everything(), whole.everything())
+	Equal(t, "weights left", p.glob("weights/*[^p]"), nil)
+}
+
 func TestFourProcessesShareASweepAndOutliveAFifth(t *testing.T) {
 	p, sets := stagedProject(t), []string{"train.epochs=10"}
 	doomed := p.start(p.args("", sets...)...)

@@ -27,6 +27,9 @@ type Config struct {
 	KeepWeights            bool // of the winners, after they have been tested
 	SaveEvery              time.Duration
 	Published, TensorBoard bool
+	Ensemble, ShowLabels   bool
+	EqualWeights           bool // and not their sizes, in a mean over test sets
+	OnValidation           bool // the whole validation sets stand in for the test sets
 	QWK                    bool // and not Pearson's r, is the tables' measure of scores
 	Slurm                  slurm.Settings
 }
@@ -45,15 +48,19 @@ func Load(path string, overrides []string) (*Config, error) {
 	r := &reader{entries: maps.Clone(s.entries), known: map[string]bool{"variants.NAME": true}}
 	r.entries.remove("variants")
 	c := &Config{
-		Name:        one(r, "name", folderName),
-		Seeds:       list(r, "seeds", seed),
-		Precision:   compute.Precision(one(r, "train.precision", choice("auto", "fp32", "bf16"))),
-		KeepWeights: one(r, "store.keep_weights", boolean),
-		SaveEvery:   cmp.Or(one(r, "store.save_every", duration), 15*time.Minute),
-		Published:   one(r, "report.published", boolean),
-		TensorBoard: one(r, "report.tensorboard", boolean),
-		QWK:         one(r, "report.scores", choice("pearson", "qwk")) == "qwk",
-		Slurm:       readSlurm(r),
+		Name:         one(r, "name", folderName),
+		Seeds:        list(r, "seeds", seed),
+		Precision:    compute.Precision(one(r, "train.precision", choice("auto", "fp32", "bf16"))),
+		KeepWeights:  one(r, "store.keep_weights", boolean),
+		SaveEvery:    cmp.Or(one(r, "store.save_every", duration), 15*time.Minute),
+		Published:    one(r, "report.published", boolean),
+		TensorBoard:  one(r, "report.tensorboard", boolean),
+		QWK:          one(r, "report.scores", choice("pearson", "qwk")) == "qwk",
+		Ensemble:     one(r, "report.ensemble", boolean),
+		ShowLabels:   one(r, "report.labels", boolean),
+		EqualWeights: one(r, "report.weights", choice("size", "equal")) == "equal",
+		OnValidation: one(r, "data.score_on", choice("test", "validation")) == "validation",
+		Slurm:        readSlurm(r),
 	}
 	if f.embedded {
 		c.BuiltIn = f.path

@@ -39,6 +39,13 @@ func readGrid(r *reader) []train.Settings {
 	g.numbers("max_grad_norm", notNegative(), func(p *point, v float64) { p.MaxGradNorm = v })
 	g.numbers("dropout", share(), func(p *point, v float64) { p.Dropout = &v })
 	axis(g, "patience", whole(0, 10_000), func(p *point, v int) { p.Patience = v })
+	axis(g, "min_updates", whole(0, most), func(p *point, v int) { p.MinUpdates = v })
+	axis(g, "balanced", boolean, func(p *point, v bool) { p.Balanced = v })
+	g.numbers("average", number("from 0 to 1", func(x float64) bool { return x >= 0 && x <= 1 }), func(p *point, v float64) { p.Average = v })
+	axis(g, "freeze_layers", whole(0, 256), func(p *point, v int) { p.FrozenLayers = v })
+	axis(g, "lora_rank", whole(0, 256), func(p *point, v int) { p.LoRARank = v })
+	g.numbers("lora_alpha", positive(), func(p *point, v float64) { p.LoRAAlpha = v })
+	axis(g, "calibrate", boolean, func(p *point, v bool) { p.Calibrate = v })
 	if g.trials > 1 && !g.drawn {
 		r.fail("train.trials", "no key is a range, such as learning_rate = {log_uniform = [1e-6, 1e-4]}")
 	}

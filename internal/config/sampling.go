@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 
 	"runexp/sampling"
@@ -16,10 +17,14 @@ func budget(value any) (sampling.Budget, error) {
 	return sampling.ParseBudget(fmt.Sprint(value))
 }
 
+func strategy(value any) (string, error) { return sampling.ParseStrategy(fmt.Sprint(value)) }
+
 func shape(value any) (sampling.Shape, error) { return sampling.ParseShape(fmt.Sprint(value)) }
 
 func (v *Variant) readSampling(r *reader) {
-	v.Strategies = list(r, "sampling.strategies", choice(sampling.Strategies()...))
+	v.Strategies = list(r, "sampling.strategies", strategy)
+	v.Rounds = cmp.Or(one(r, "sampling.rounds", whole(1, 1000)), 4)
+	v.Candidates = cmp.Or(one(r, "sampling.candidates", whole(1, 1<<20)), sampling.DefaultCandidates)
 	v.Budgets = list(r, "sampling.budgets", budget)
 	v.SampleSeed = one(r, "sampling.seed", optional(seed))
 	v.Shapes = map[string]sampling.Shapes{}
@@ -47,11 +52,23 @@ func readShapes(r *reader, table string) map[sampling.Budget]sampling.Shape {
 	return shapes
 }
 
+// A Rule says how a validation set picks among a grid's runs and their epochs.
+type Rule string
+
+// The rules.
+const (
+	ByLoss    Rule = "loss"
+	ByMacroF1 Rule = "macro_f1"
+	Last      Rule = "last" // the lowest loss after a run's last epoch
+	NoRule    Rule = "none" // there is one run, which trains on the validation answers too
+)
+
 func (v *Variant) readValidation(r *reader) {
 	v.validation = sampling.Validation{
 		Seed:  one(r, "validation.seed", seed),
 		Share: one(r, "validation.share", upToHalf()),
 	}
+	v.Select = Rule(cmp.Or(one(r, "validation.select", choice("loss", "macro_f1", "last", "none")), "loss"))
 	v.counts = map[string][2]*sampling.Counts{}
 	sets, tables := r.children("validation.counts")
 	for i, set := range sets {

@@ -20,23 +20,25 @@ type Variant struct {
 	Template models.Template
 	Start    *Start // nil unless it builds on another variant
 
-	Sets           []Place
-	TestOn         []Place // if empty, a model is tested on the data set that it trained on
-	Splits         string  // a file that fixes them
-	Reading        Reading
-	HoldOut        sampling.HoldOut
-	NLI            map[string]string // the NLI class that each of the user's classes starts from
-	Regression     bool              // and not ordered classes, for scores
-	Caps           Caps
-	Tests          []string
-	FirstReference bool
-	ReferenceSeed  int64
+	Sets          []Place
+	TestOn        []Place // if empty, a model is tested on the data set that it trained on
+	Splits        string  // a file that fixes them
+	Reading       Reading
+	HoldOut       sampling.HoldOut
+	NLI           map[string]string // the NLI class that each of the user's classes starts from
+	Regression    bool              // and not ordered classes, for scores
+	Caps          Caps
+	Tests         []string
+	ReferenceSeed *int64 // nil for each question's first reference
+	AllReferences bool
 
-	Strategies []string
-	Budgets    []sampling.Budget
-	Shapes     map[string]sampling.Shapes // by data set
-	validation sampling.Validation
-	counts     map[string][2]*sampling.Counts // by data set: UA, UQ
+	Strategies         []string
+	Rounds, Candidates int // of active learning
+	Select             Rule
+	Budgets            []sampling.Budget
+	Shapes             map[string]sampling.Shapes // by data set
+	validation         sampling.Validation
+	counts             map[string][2]*sampling.Counts // by data set: UA, UQ
 
 	// Grid has a point for each combination of the train keys. Its seeds are unset.
 	Grid []train.Settings
@@ -68,12 +70,15 @@ func (m Model) IsCheckpoint() bool { return m.Baseline == "" && m.Predictions.Wr
 func readVariant(r *reader, name string) *Variant {
 	v := &Variant{
 		Name: name, Model: readModel(r), Template: readTemplate(r),
-		Tests:          list(r, "data.tests", choice(data.Splits()...)),
-		FirstReference: one(r, "data.reference", choice("random", "first")) == "first",
-		ReferenceSeed:  one(r, "data.reference_seed", seed),
-		Grid:           readGrid(r),
-		TrainSeed:      one(r, "train.seed", optional(seed)),
-		entries:        r.entries,
+		Tests:         list(r, "data.tests", choice(data.Splits()...)),
+		ReferenceSeed: one(r, "data.reference_seed", optional(seed)),
+		Grid:          readGrid(r),
+		TrainSeed:     one(r, "train.seed", optional(seed)),
+		entries:       r.entries,
+	}
+	reference := one(r, "data.reference", choice("random", "first", "all"))
+	if v.AllReferences = reference == "all"; reference == "first" {
+		v.ReferenceSeed = nil
 	}
 	v.Sets, v.TestOn, v.Splits = readSets(r, "data.sets"), readSets(r, "data.test_on"), readPath(r, "data.splits").Resolved
 	limit := whole(0, 1<<30)
@@ -137,10 +142,13 @@ func readTemplate(r *reader) models.Template {
 	t := models.Template{
 		Premise: list(r, "input.premise", part), Hypothesis: list(r, "input.hypothesis", part),
 		Separator: one(r, "input.separator", text), MaxTokens: one(r, "input.max_tokens", whole(models.MinTokens, 1<<15)),
+		GradedReferences: one(r, "input.graded_references", whole(0, 100)),
 	}
 	parts := slices.Sorted(slices.Values(slices.Concat(t.Premise, t.Hypothesis)))
 	if !slices.Contains(parts, "answer") || len(slices.Compact(parts)) < len(parts) {
 		r.fail("input", "premise and hypothesis must hold the answer between them, and no text twice")
+	} else if t.GradedReferences > 0 && !t.Reads("reference") {
+		r.fail("input.graded_references", "needs the reference in the premise or the hypothesis")
 	}
 	return t
 }

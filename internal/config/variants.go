@@ -105,7 +105,7 @@ func (c *Config) readStart(r *reader) *Start {
 	name := one(r, "start.variant", nonEmpty)
 	s := &Start{
 		Data: one(r, "start.data", nonEmpty), Budget: one(r, "start.budget", optional(budget)),
-		Strategy: one(r, "start.strategy", choice(sampling.Strategies()...)),
+		Strategy: one(r, "start.strategy", strategy),
 		Settings: one(r, "start.take", choice("weights", "settings")) == "settings",
 	}
 	switch i := slices.IndexFunc(c.Variants, func(v *Variant) bool { return v.Name == name }); {

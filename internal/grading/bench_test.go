@@ -21,7 +21,7 @@ func BenchmarkSelectFromAMillionRows(b *testing.B) {
 			j := Job{Path: filepath.Join(b.TempDir(), name), Output: sheet.Output{Stream: io.Discard}, Note: func(string) {}}
 			Check(b, sheet.Output{Path: j.Path}.Write([]string{"student", "question", "reference", "answer"}, rows))
 			for b.Loop() {
-				Check(b, Select(j, "1000", "q2s", 1))
+				Check(b, Select(b.Context(), j, Selection{Budget: "1000", Strategy: "q2s", Seed: 1}))
 			}
 		})
 	}

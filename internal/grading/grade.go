@@ -7,14 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"runexp/data"
-	"runexp/internal/compute"
 	"runexp/internal/devices"
 	"runexp/internal/gradebook"
 	"runexp/internal/scheme"
 	"runexp/models"
-	"runexp/sampling"
-	"runexp/train"
 )
 
 // ErrFailed is wrapped when the input was good, and the grading did not end.
@@ -42,39 +38,16 @@ type grader struct {
 
 // Grade writes the sheet with a grade, its probabilities and a flag for each answer.
 func Grade(ctx context.Context, j Job, m Machine) error {
-	if err := devices.Valid(m.Device); err != nil {
-		return err
-	}
 	book, err := j.open()
 	if err != nil {
 		return err
 	}
-	c, err := models.Open(ctx, m.Source)
-	if err != nil {
-		return fmt.Errorf("--model: %w", err)
-	}
-	g := &grader{Checkpoint: c, book: book}
-	if c.Grader != nil {
-		err = g.useExported(j.Reading.Scheme)
-	} else {
-		err = g.useNLI(m)
-	}
-	if err == nil && g.Template.Reads("reference") {
-		err = book.NeedReferences()
-	}
+	g, err := m.open(ctx, j, book)
 	if err != nil {
 		return err
 	}
-	for _, note := range book.Notes {
-		j.Note(note)
-	}
-	device, err := devices.Open(m.Device, compute.Auto, j.note)
-	if err != nil {
+	if err := g.predict(ctx, j, m, func(*gradebook.Answer) bool { return true }); err != nil {
 		return err
-	}
-	defer device.Close()
-	if err := g.predict(ctx, device, m.Progress); err != nil {
-		return fmt.Errorf("%w: %w", ErrFailed, err)
 	}
 	threshold := g.threshold(j, m)
 	header, rows, tally := g.sheet(threshold)
@@ -86,6 +59,32 @@ func Grade(ctx context.Context, j Job, m Machine) error {
 		j.note("%d answers are too long for the model to read whole, and are among the flagged.", tally.truncated)
 	}
 	return nil
+}
+
+func (m Machine) open(ctx context.Context, j Job, book *gradebook.Book) (*grader, error) {
+	if err := devices.Valid(m.Device); err != nil {
+		return nil, err
+	}
+	c, err := models.Open(ctx, m.Source)
+	if err != nil {
+		return nil, fmt.Errorf("--model: %w", err)
+	}
+	g := &grader{Checkpoint: c, book: book}
+	if c.Grader != nil {
+		err = g.useExported(j.Reading.Scheme)
+	} else {
+		err = g.useNLI(m)
+	}
+	if err == nil && g.Template.Reads("reference") {
+		err = book.NeedReferences()
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range book.Notes {
+		j.Note(note)
+	}
+	return g, nil
 }
 
 // useNLI takes the scheme from the options or the sheet. The sheet's grades are then validation data.
@@ -152,65 +151,4 @@ func (g *grader) scales() (all []scheme.Scale) {
 		all = append(all, *q.Scale)
 	}
 	return all
-}
-
-// reference picks as training did.
-func (g *grader) reference(q *gradebook.Question) string {
-	if len(q.References) == 0 {
-		return ""
-	} else if g.ReferenceSeed == nil {
-		return q.References[0]
-	}
-	question := data.Question{ID: q.ID}
-	for _, text := range q.References {
-		question.References = append(question.References, data.Reference{Text: text})
-	}
-	return sampling.Reference(question, *g.ReferenceSeed).Text
-}
-
-// predict reads each different answer to a question once.
-func (g *grader) predict(ctx context.Context, device compute.Device, progress func(string, float64, time.Duration)) error {
-	type content struct {
-		question *gradebook.Question
-		text     string
-	}
-	var distinct []content
-	same := map[content][]int{}
-	for i, a := range g.book.Answers {
-		if key := (content{a.Question, a.Text}); a.Text != "" {
-			if same[key] = append(same[key], i); len(same[key]) == 1 {
-				distinct = append(distinct, key)
-			}
-		}
-	}
-	trainer, err := train.New(ctx, g.Checkpoint, device)
-	if err != nil {
-		return err
-	}
-	defer trainer.Close()
-	if err := trainer.Reset(0); err != nil {
-		return err
-	}
-	g.grades, g.truncated = make([]scheme.Grade, len(g.book.Answers)), make([]bool, len(g.book.Answers))
-	start, done := time.Now(), 0
-	for chunk := range slices.Chunk(distinct, 256) {
-		examples := make([]models.Example, len(chunk))
-		for i, c := range chunk {
-			examples[i], _ = g.Encode(g.Template, models.Texts{Question: c.question.Wording(), Answer: c.text, Reference: g.reference(c.question)}, "") // with no label there is no error
-		}
-		logits, err := trainer.Predict(ctx, examples)
-		for i := 0; err == nil && i < len(chunk); i++ {
-			var grade scheme.Grade
-			grade, err = g.Grade(logits[i], chunk[i].question.Scale, g.Spread)
-			for _, answer := range same[chunk[i]] {
-				g.grades[answer], g.truncated[answer] = grade, examples[i].Truncated
-			}
-		}
-		if err != nil {
-			return err
-		}
-		done += len(chunk)
-		progress("grading", float64(done)/float64(len(distinct)), time.Since(start)/time.Duration(done)*time.Duration(len(distinct)-done))
-	}
-	return nil
 }

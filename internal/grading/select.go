@@ -3,10 +3,11 @@
 package grading
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"runexp/data"
 	"runexp/internal/gradebook"
@@ -32,14 +33,28 @@ func (j Job) open() (*gradebook.Book, error) {
 	return gradebook.Open(j.Path, j.Reading)
 }
 
+// A Selection says which answers to choose. Only active learning needs the Machine.
+type Selection struct {
+	Budget, Strategy string
+	Seed             int64
+	Candidates       int // see sampling.Round
+	Machine
+}
+
 // Select writes a sheet of ungraded answers. With the same strategy and seed, a
 // second round goes on where the first ended.
-func Select(j Job, budget, strategy string, seed int64) error {
-	size, err := sampling.ParseBudget(budget)
+func Select(ctx context.Context, j Job, s Selection) error {
+	size, err := sampling.ParseBudget(s.Budget)
 	if err != nil {
 		return fmt.Errorf("--budget: %w", err)
-	} else if strategy = strings.ToLower(strategy); !slices.Contains(sampling.Strategies(), strategy) {
-		return fmt.Errorf("--strategy must be one of %s, not %q", strings.Join(sampling.Strategies(), ", "), strategy)
+	}
+	switch s.Strategy, err = sampling.ParseStrategy(s.Strategy); {
+	case err != nil:
+		return fmt.Errorf("--strategy %w", err)
+	case sampling.IsActive(s.Strategy) != (s.Source.Name != ""):
+		return errors.New("--model goes with --strategy margin or entropy, and each needs the other; name an NLI model, or one that `runexp export` wrote")
+	case s.Candidates < 1 || s.Candidates > 1<<20:
+		return fmt.Errorf("--candidates must be from 1 to %d", 1<<20)
 	}
 	book, err := j.open()
 	if err != nil {
@@ -47,57 +62,103 @@ func Select(j Job, budget, strategy string, seed int64) error {
 	} else if earlier, err := gradebook.Open(j.Output.Path, gradebook.Options{}); err == nil && len(earlier.Graded()) > 0 {
 		return fmt.Errorf("--output %s has grades in it, which would be lost; choose another name", j.Output.Path)
 	}
-	for _, note := range book.Notes {
-		j.Note(note)
-	}
-	chosen, err := choose(book, size, strategy, seed)
+	ids, err := s.choose(ctx, j, book, size)
 	if err != nil {
-		return fmt.Errorf("%s: %w", j.Path, err)
+		return err
 	}
+	chosen := byQuestion(book, ids)
 	if err := j.Output.Write(sheetOf(chosen, j.Reading.Scheme)); err != nil {
 		return err
 	}
-	j.note("Chose %d of %d answers by %s; %d were graded already. Fill in the column grade.", len(chosen), len(book.Answers), strategy, len(book.Graded()))
+	j.note("Chose %d of %d answers by %s; %d were graded already. Fill in the column grade.", len(chosen), len(book.Answers), s.Strategy, len(book.Graded()))
 	if err := book.NeedReferences(); err != nil {
 		j.note("Before you train: %v", err)
 	}
 	return nil
 }
 
-// choose returns the answers by question, and then in the sheet's order.
-func choose(book *gradebook.Book, budget sampling.Budget, strategy string, seed int64) (chosen []*gradebook.Answer, err error) {
-	pool, graded := make([]data.Answer, 0, len(book.Answers)), map[string]bool{}
+// choose returns the ids of the answers to grade.
+func (s Selection) choose(ctx context.Context, j Job, book *gradebook.Book, budget sampling.Budget) (map[string]bool, error) {
+	var pool, graded []data.Answer
 	for _, a := range book.Answers {
 		if a.Text != "" {
-			pool = append(pool, data.Answer{ID: a.ID, Question: a.Question.ID})
+			pool = append(pool, data.Answer{ID: a.ID, Question: a.Question.ID, Text: a.Text})
 		}
 	}
 	for _, a := range book.Graded() {
-		graded[a.ID] = true
+		graded = append(graded, data.Answer{ID: a.ID, Question: a.Question.ID, Text: a.Text})
 	}
 	left := len(pool) - len(graded)
 	n, err := budget.Answers(left)
 	if err != nil {
-		return nil, fmt.Errorf("--budget %s must be from 1 to the %d answers that are neither graded nor blank", budget, left)
+		return nil, fmt.Errorf("%s: --budget %s must be from 1 to the %d answers that are neither graded nor blank", j.Path, budget, left)
 	}
 	withGraded, _ := sampling.ParseBudget(strconv.Itoa(n + len(graded)))
-	sample, err := sampling.NewSampler(pool, nil, seed).Sample(strategy, withGraded)
-	wanted := map[string]bool{}
-	for _, a := range sample {
-		if !graded[a.ID] && len(wanted) < n {
-			wanted[a.ID] = true
+	sampler := sampling.NewSampler(pool, nil, s.Seed)
+	if sampling.IsActive(s.Strategy) {
+		plan, _ := sampler.Sample("q2s", withGraded) // the budget fits
+		return s.ask(ctx, j, book, sampler, sampling.Round{Strategy: s.Strategy, Plan: plan, Graded: graded, Size: n, Candidates: s.Candidates})
+	}
+	for _, note := range book.Notes {
+		j.Note(note)
+	}
+	sample, err := sampler.Sample(s.Strategy, withGraded)
+	done := idsOf(graded)
+	return idsOf(slices.DeleteFunc(sample, func(a data.Answer) bool { return done[a.ID] })[:n]), err
+}
+
+func (s Selection) ask(ctx context.Context, j Job, book *gradebook.Book, sampler *sampling.Sampler, round sampling.Round) (map[string]bool, error) {
+	scales := map[*gradebook.Question]*scheme.Scale{}
+	for _, q := range book.Questions {
+		if scales[q] = nil; q.Scale != nil {
+			scales[q] = new(*q.Scale)
 		}
 	}
-	byQuestion := map[*gradebook.Question][]*gradebook.Answer{}
+	defer func() { // the sheet that is written has the user's scales, and not the model's
+		for q, scale := range scales {
+			q.Scale = scale
+		}
+	}()
+	g, err := s.open(ctx, j, book)
+	if err != nil {
+		return nil, err
+	}
+	chosen, err := sampler.Ask(round, func(candidates []data.Answer) (probabilities [][]float64, err error) {
+		wanted, places := idsOf(candidates), map[string]int{}
+		if err := g.predict(ctx, j, s.Machine, func(a *gradebook.Answer) bool { return wanted[a.ID] }); err != nil {
+			return nil, err
+		}
+		for i, a := range book.Answers {
+			places[a.ID] = i
+		}
+		for _, a := range candidates {
+			probabilities = append(probabilities, g.grades[places[a.ID]].Distribution())
+		}
+		return probabilities, nil
+	})
+	return idsOf(chosen), err
+}
+
+func idsOf(answers []data.Answer) map[string]bool {
+	ids := map[string]bool{}
+	for _, a := range answers {
+		ids[a.ID] = true
+	}
+	return ids
+}
+
+// byQuestion returns some answers by question, and then in the sheet's order.
+func byQuestion(book *gradebook.Book, ids map[string]bool) (chosen []*gradebook.Answer) {
+	groups := map[*gradebook.Question][]*gradebook.Answer{}
 	for i, a := range book.Answers {
-		if wanted[a.ID] {
-			byQuestion[a.Question] = append(byQuestion[a.Question], &book.Answers[i])
+		if ids[a.ID] {
+			groups[a.Question] = append(groups[a.Question], &book.Answers[i])
 		}
 	}
 	for _, q := range book.Questions {
-		chosen = append(chosen, byQuestion[q]...)
+		chosen = append(chosen, groups[q]...)
 	}
-	return chosen, err
+	return chosen
 }
 
 // sheetOf has all that training needs but the grades, under the usual names.

@@ -2,6 +2,7 @@ package scheme
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 )
 
@@ -52,4 +53,12 @@ func Shares() []float64 { return []float64{0.25, 0.5, 0.75, 0.9, 1} }
 // CutAt returns the first cut that leaves at least a share to the machine.
 func CutAt(cuts []Cut, share float64) Cut {
 	return cuts[slices.IndexFunc(cuts, func(c Cut) bool { return c.Share >= share })]
+}
+
+// Distribution returns the probabilities in the order of their labels' names.
+func (g Grade) Distribution() (p []float64) {
+	for _, label := range slices.Sorted(maps.Keys(g.Probabilities)) {
+		p = append(p, g.Probabilities[label])
+	}
+	return p
 }

@@ -20,11 +20,12 @@ type Run struct {
 	Settings train.Settings  `json:"settings"`
 	Start    *Point          `json:"start,omitempty"` // for a later stage, the weights that it took
 	// Train and Validation name Sets; the latter by selection.
-	Train      string            `json:"train,omitempty"`
-	Validation map[string]string `json:"validation,omitempty"`
-	Epochs     []Epoch           `json:"epochs,omitempty"`
-	Failure    string            `json:"failure,omitempty"`
-	Truncated  int               `json:"truncated"` // training and validation examples
+	Train       string             `json:"train,omitempty"`
+	Validation  map[string]string  `json:"validation,omitempty"`
+	Epochs      []Epoch            `json:"epochs,omitempty"`
+	Calibration *train.Calibration `json:"calibration,omitempty"` // all that such a run changes
+	Failure     string             `json:"failure,omitempty"`
+	Truncated   int                `json:"truncated"` // training and validation examples
 	Work
 }
 
