@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 )
 
 // checkParity compares logits, and the losses of three updates with dropout off,
@@ -52,5 +53,25 @@ func (o options) checkScaling(ctx context.Context, w *workload) error {
 	last := replies[len(replies)-1]
 	fmt.Printf("%s, %s: %.1f× the tokens take %.1f× the time, and %.2f GB against %.2f\n",
 		w.name, w.set, more.tokens/w.tokens, median(ratios), last[1].Bytes/1e9, last[0].Bytes/1e9)
+	return nil
+}
+
+// checkTuning sets LoRA and frozen layers beside training every weight.
+func (o options) checkTuning(w *workload) error {
+	for _, tuning := range [][2]int{{8, 0}, {0, w.layers / 2}, {8, w.layers / 2}} {
+		part := o.job(w, "train")
+		part.LoRARank, part.FrozenLayers = tuning[0], tuning[1]
+		replies, err := o.alternate(o.job(w, "train"), part, func() {})
+		if err != nil {
+			return err
+		}
+		var ratios, speeds []float64
+		for _, r := range replies {
+			ratios, speeds = append(ratios, r[0].Seconds/r[1].Seconds), append(speeds, w.tokens/r[0].Seconds)
+		}
+		last := replies[len(replies)-1]
+		fmt.Printf("%s, %s, rank %d, %d layers frozen: %.2f× (%.2f–%.2f) as fast as %.0f tokens/s, and %.2f GB against %.2f\n", w.name, w.set,
+			tuning[0], tuning[1], median(ratios), slices.Min(ratios), slices.Max(ratios), median(speeds), last[1].Bytes/1e9, last[0].Bytes/1e9)
+	}
 	return nil
 }

@@ -26,6 +26,7 @@ type job struct {
 	Setup, Model, Device, Precision string
 	Threads                         int
 	Examples                        []models.Example
+	LoRARank, FrozenLayers          int `json:",omitempty"`
 }
 
 type reply struct {
@@ -121,7 +122,8 @@ func serve(ctx context.Context) error {
 			return err
 		}
 		if r.Bytes = peakMemory(); d.Info().Memory > 0 {
-			r.Bytes = float64(train.Memory(c.Size(), d.Info(), j.Setup == "train"))
+			s := train.Settings{LoRARank: j.LoRARank, FrozenLayers: j.FrozenLayers, Calibrate: j.Setup != "train"}
+			r.Bytes = float64(s.Memory(c.Size(), d.Info()))
 		}
 		if err = out.Encode(r); err == nil {
 			_, err = in.ReadBytes('\n')
@@ -136,6 +138,7 @@ func serve(ctx context.Context) error {
 // pass also pays for clearing the optimizer, which a real run does once.
 func (j job) pass(ctx context.Context, t *train.Trainer, examples []models.Example) (r reply, err error) {
 	s := train.Settings{Epochs: 1, Window: 32, LearningRate: 1e-5, Schedule: "constant", Beta1: 0.9, Beta2: 0.999, Epsilon: 1e-8, MaxGradNorm: 1}
+	s.LoRARank, s.FrozenLayers = j.LoRARank, j.FrozenLayers
 	if j.Setup == "parity" {
 		s.Epochs, s.Dropout = 3, new(0.0)
 		if err := t.Reset(1); err != nil {

@@ -20,11 +20,11 @@ import (
 )
 
 type options struct {
-	python, script          string
-	models, data, rivals    string
-	device, precision       string
-	examples, rounds        int
-	parity, scaling, worker bool
+	python, script                  string
+	models, data, rivals            string
+	device, precision               string
+	examples, rounds                int
+	parity, scaling, tuning, worker bool
 }
 
 func main() {
@@ -40,6 +40,7 @@ func main() {
 	flag.IntVar(&o.rounds, "rounds", 3, "pairs of passes")
 	flag.BoolVar(&o.parity, "parity", false, "compare logits and losses with PyTorch, and time nothing")
 	flag.BoolVar(&o.scaling, "scaling", false, "compare runexp with itself on ten times the examples")
+	flag.BoolVar(&o.tuning, "tuning", false, "compare runexp with itself with LoRA and frozen layers")
 	flag.BoolVar(&o.worker, "worker", false, "be runexp's side of a comparison")
 	flag.Parse()
 	log.SetFlags(0)
@@ -69,6 +70,8 @@ func (o options) run(ctx context.Context) error {
 				err = o.checkParity(w)
 			case o.scaling:
 				err = o.checkScaling(ctx, w)
+			case o.tuning:
+				err = o.checkTuning(w)
 			default:
 				host, _ := d.(*cpu.Device)
 				err = o.compare(t, w, host)

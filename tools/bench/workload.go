@@ -13,6 +13,7 @@ import (
 type workload struct {
 	name, model, set string
 	examples         []models.Example
+	layers           int
 	tokens           float64
 	flops            float64 // of one forward pass, counting only products that we really compute
 }
@@ -29,6 +30,7 @@ func (o options) workload(ctx context.Context, name, set string) (*workload, err
 		return nil, err
 	}
 	d, s := sets[0], c.Size()
+	w.layers = s.Layers
 	template := models.Template{Premise: []string{"question", "answer"}, Hypothesis: []string{"reference"}, Separator: " ", MaxTokens: 512}
 	for _, a := range rng.Order(d.Train, func(a data.Answer) string { return a.ID }, 1, "bench")[:min(o.examples, len(d.Train))] {
 		q := d.Questions[a.Question]
