@@ -34,6 +34,8 @@ func (c *trial) attend(n int, dropout compute.Dropout, relative bool) {
 	}
 	c.d.Attention(op.Attention)
 	c.d.AttentionGrad(op)
+	// The gradients subtract dy·y from terms that can cancel it, so they are held to y as it was rounded.
+	stored := c.read(y.Buffer)
 
 	wantY, wantDQ, wantDKV, wantDPQK := fill(n, width, zero), fill(n, width, zero), fill(tokens, 2*width, zero), fill(distances, 2*width, zero)
 	for i := range n {
@@ -48,7 +50,7 @@ func (c *trial) attend(n int, dropout compute.Dropout, relative bool) {
 				return scale * (dot(query, k) + dot(query, at[r:]) + dot(k, at[l:]))
 			})[0])
 			dp := fill(1, keys, func(_, key int) float64 { return mask(key) * dot(dy.at[i][l:], kv.at[first+key][r:]) })[0]
-			expected := sum(keys, func(key int) float64 { return p[key] * dp[key] })
+			expected := sum(c.Head, func(j int) float64 { return dy.at[i][l+j] * float64(stored[i*width+l+j]) })
 			for key := range keys {
 				kept, ds, token, m := p[key]*mask(key), scale*p[key]*(dp[key]-expected), first+key, nearest+key
 				for j := range c.Head {
