@@ -2,7 +2,9 @@ package experiments
 
 import (
 	"io"
+	"sync"
 	"testing"
+	"time"
 
 	"runexp/internal/compute"
 	. "runexp/internal/testenv"
@@ -22,6 +24,27 @@ func TestSeveralDevicesGiveTheResultsOfOne(t *testing.T) {
 	Check(t, w.failures())
 	Check(t, w.report())
 	Equal(t, "results", Read(t, three.Out, "quickstart", "results.csv"), Read(t, one.Out, "quickstart", "results.csv"))
+}
+
+func TestProgressCountsWhatAnotherProcessFinishes(t *testing.T) {
+	o := options(t, "variants.b=none", "train.learning_rate=1e-2", "sampling.strategies=q2s")
+	other := o
+	other.Overrides = append([]string{"sampling.budgets=48"}, o.Overrides...)
+	w := Must(newWorker(t.Context(), o, nil))(t)
+	defer w.close()
+	claim := Must(w.store.Claim(w.todo[0].runs[0].id))(t)
+	finishOther := sync.OnceFunc(func() {
+		claim.Release(false)
+		Check(t, Run(t.Context(), other))
+	})
+	var last float64
+	w.Progress = func(_ string, share float64, _ time.Duration) {
+		finishOther()
+		last = share
+	}
+	w.meter = newMeter(w.experiment, w.estimated, 1)
+	Check(t, w.work(t.Context()))
+	Equal(t, "the last share shown", last, 1.0)
 }
 
 func TestEarlierStagesAndLongerRunsComeFirst(t *testing.T) {

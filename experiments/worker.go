@@ -25,6 +25,7 @@ type worker struct {
 	estimated *estimate
 	meter     *meter
 	current   *cell
+	passed    []*cell // left to other workers, and still in the meter's time
 
 	device   compute.Device
 	loaded   *models.Checkpoint
@@ -96,7 +97,9 @@ func (w *worker) work(ctx context.Context) error {
 		for _, c := range w.todo {
 			wait, err := true, error(nil)
 			if !slices.Contains(waiting, c.parent) {
-				wait, err = w.visit(ctx, c)
+				if wait, err = w.visit(ctx, c); wait && !slices.Contains(w.passed, c) {
+					w.passed = append(w.passed, c)
+				}
 			}
 			if err != nil {
 				return err
@@ -170,6 +173,7 @@ func (w *worker) take(ctx context.Context, r *run) (taken bool, err error) {
 	}
 	w.claims[r] = claim
 	if err = w.refresh(r); err == nil && r.record == nil {
+		w.creditOthers()
 		err = w.survive(ctx, r, w.execute(ctx, r))
 	}
 	for r, claim := range w.claims {
@@ -179,6 +183,17 @@ func (w *worker) take(ctx context.Context, r *run) (taken bool, err error) {
 		}
 	}
 	return true, err
+}
+
+// creditOthers takes the cells that other workers have since finished off the time left.
+func (w *worker) creditOthers() {
+	w.passed = slices.DeleteFunc(w.passed, func(c *cell) bool {
+		done := w.refresh(c.runs...) == nil && w.complete(c) // the next visit meets the error again
+		if done {
+			w.meter.finish(c)
+		}
+		return done
+	})
 }
 
 // leave puts on disk what others, or a later stage, may need of the cell.
