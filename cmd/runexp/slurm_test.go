@@ -50,7 +50,7 @@ func TestSlurmRunsTwoStagesThroughRequeues(t *testing.T) {
 	Has(t, slurm("squeue", "--noheader", "--format=%j"), hostile+"-stage0\n")
 
 	eventually(t, "both tasks", func() bool { return p.status(sets...).Running == 2 })
-	p.awaitTraining(sets...)
+	eventually(t, "a run that is going", func() bool { return p.training(sets...) })
 	first := strings.Fields(jobs)[0]
 	slurm("scancel", "--batch", "--signal=USR1", first+"_0") // as before the time limit
 	slurm("scontrol", "requeue", first+"_1")                 // as on pre-emption

@@ -57,14 +57,27 @@ func (p project) status(sets ...string) (s sweepStatus) {
 	return s
 }
 
-// awaitTraining waits until a run is some epochs in.
-func (p project) awaitTraining(sets ...string) {
-	eventually(p.t, "a run that is going", func() bool {
-		for _, r := range p.status(sets...).Runs {
-			if r.State == "running" && r.EpochsDone > 0 {
-				return true
-			}
+// training reports whether a run is some epochs in.
+func (p project) training(sets ...string) bool {
+	for _, r := range p.status(sets...).Runs {
+		if r.State == "running" && r.EpochsDone > 0 {
+			return true
 		}
+	}
+	return false
+}
+
+// freezeWhen leaves a worker stopped, with its claims, once a condition holds. The worker
+// stands still during each check, so that a slow check cannot miss a short run.
+func (c *process) freezeWhen(what string, holds func() bool) {
+	c.t.Helper()
+	c.await("runs")
+	eventually(c.t, what, func() bool {
+		Check(c.t, c.Process.Signal(syscall.SIGSTOP))
+		if holds() {
+			return true
+		}
+		Check(c.t, c.Process.Signal(syscall.SIGCONT))
 		return false
 	})
 }
@@ -97,7 +110,7 @@ func TestActiveLearningSurvivesAKillAndIsShared(t *testing.T) {
 	whole, p := newProject(t), newProject(t)
 	whole.do(0, "", sets...)
 	doomed := p.start(p.args("", sets...)...)
-	eventually(t, "a round's state", func() bool { return len(p.glob("weights/*state")) > 0 })
+	doomed.freezeWhen("a round's state", func() bool { return len(p.glob("weights/*state")) > 0 })
 	_, _ = doomed.Process.Kill(), doomed.Wait()
 	other := p.start(p.args("", sets...)...)
 	p.do(0, "", sets...)
@@ -109,8 +122,7 @@ func TestActiveLearningSurvivesAKillAndIsShared(t *testing.T) {
 func TestFourProcessesShareASweepAndOutliveAFifth(t *testing.T) {
 	p, sets := stagedProject(t), []string{"train.epochs=10"}
 	doomed := p.start(p.args("", sets...)...)
-	p.awaitTraining(sets...)
-	Check(t, doomed.Process.Signal(syscall.SIGSTOP)) // it keeps its claim
+	doomed.freezeWhen("a run that is going", func() bool { return p.training(sets...) })
 	var workers []*process
 	for range 4 {
 		workers = append(workers, p.start(p.args("", sets...)...))
@@ -130,8 +142,9 @@ func TestASignalSavesTheStateAndARerunResumes(t *testing.T) {
 	for _, signal := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGUSR1} {
 		p := stagedProject(t)
 		worker := p.start(p.args("", sets...)...)
-		p.awaitTraining(sets...)
+		worker.freezeWhen("a run that is going", func() bool { return p.training(sets...) })
 		Check(t, worker.Process.Signal(signal))
+		Check(t, worker.Process.Signal(syscall.SIGCONT))
 		Has(t, worker.end(exitStopped), "saved the state")
 		s := p.status(sets...)
 		Equal(t, "running, waiting, a time", []any{s.Running, s.Waiting, *s.SecondsLeft > 0}, []any{0, 3, true})
