@@ -5,6 +5,7 @@ import (
 	"context"
 	"iter"
 	"maps"
+	"runtime"
 	"slices"
 
 	"runexp/internal/compute"
@@ -69,6 +70,7 @@ func (t *Trainer) Close() {
 func (t *Trainer) pieces(ctx context.Context, examples []models.Example, order []int, key func(i int) uint32) iter.Seq[*compute.Batch] {
 	return func(yield func(*compute.Batch) bool) {
 		for len(order) > 0 && ctx.Err() == nil {
+			runtime.Gosched() // on one core, the goroutine that ends ctx on a signal may otherwise wait for over a second
 			t.batch.Reset()
 			for len(order) > 0 && t.batch.Tokens()+len(examples[order[0]].Tokens) <= t.capacity {
 				t.model.Append(&t.batch, examples[order[0]], key(order[0]))
