@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"runtime"
 	"strconv"
+	"sync"
 
 	"runexp/internal/compute"
 	"runexp/internal/compute/cpu/simd"
@@ -64,16 +65,19 @@ func allowedThreads() int {
 
 // Info implements compute.Device.
 func (d *Device) Info() compute.Info {
-	name := runtime.GOARCH + " CPU"
-	info, _ := os.ReadFile("/proc/cpuinfo")
-	if m := regexp.MustCompile(`model name\s*: (.+)`).FindSubmatch(info); m != nil {
-		name = string(m[1])
-	}
 	return compute.Info{
 		Kind: "cpu", Precision: d.precision, ActivationSize: 4,
-		Name: fmt.Sprintf("%s (%s, threads: %d)", name, d.k.Name, len(d.pool.workers)),
+		Name: fmt.Sprintf("%s (%s, threads: %d)", modelName(), d.k.Name, len(d.pool.workers)),
 	}
 }
+
+var modelName = sync.OnceValue(func() string {
+	info, _ := os.ReadFile("/proc/cpuinfo")
+	if m := regexp.MustCompile(`model name\s*: (.+)`).FindSubmatch(info); m != nil {
+		return string(m[1])
+	}
+	return runtime.GOARCH + " CPU"
+})
 
 // Close implements compute.Device.
 func (d *Device) Close() {
