@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -66,6 +67,17 @@ func TestProgressCountsWhatAnotherProcessFinishes(t *testing.T) {
 	}
 	Check(t, c.run(t.Context()))
 	if last < 0.99 {
+		t.Errorf("the last share shown is %v", last)
+	}
+}
+
+func TestProgressLeavesOutTheEpochsThatPatienceSaves(t *testing.T) {
+	c := tiny(t, "sampling={budgets=24, strategies='q2s'}", "train.epochs=1000", "train.patience=1")
+	var shares []float64
+	c.Progress = func(_ string, share float64, _ time.Duration) { shares = append(shares, share) }
+	Check(t, c.run(t.Context()))
+	Equal(t, "the share never falls", slices.IsSorted(shares), true)
+	if last := shares[len(shares)-1]; last < 0.99 {
 		t.Errorf("the last share shown is %v", last)
 	}
 }

@@ -106,6 +106,31 @@ func UntestedSets(e *stored.Experiment, cells []*plan.Cell) map[*plan.Cell][]*pl
 	return sets
 }
 
+// ofWinners returns the time of the tests that a decided cell still lacks. Choices with one winner share its tests.
+func (est *Estimate) ofWinners(e *stored.Experiment, c *plan.Cell) (time.Duration, error) {
+	type test struct {
+		winner plan.Checkpoint
+		set    string
+	}
+	seen := map[test]bool{}
+	var sets []*plan.Set
+	for _, ch := range c.Choices {
+		for _, t := range e.Records.Untested(ch) {
+			key := test{winner: ch.Winner(), set: t.ID}
+			if !seen[key] {
+				seen[key] = true
+				sets = append(sets, t.Set)
+			}
+		}
+	}
+	tested, err := est.tokens.count(c, sets...)
+	if err != nil {
+		return 0, err
+	}
+	speed := est.speeds[est.sizes[c.Trainable().Checkpoint()]]
+	return speed.Time(train.Cost(0, tested.predicted), 0, 0), nil
+}
+
 // measure returns a model's size, and times the device on it if that is a new one.
 func (est *Estimate) measure(model *models.Checkpoint, d compute.Device) (size models.Size, err error) {
 	size, known := est.sizes[model]

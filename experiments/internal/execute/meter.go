@@ -35,11 +35,18 @@ type meter struct {
 	task string
 	// These are in estimated time.
 	left        []time.Duration // by cell
+	spared      []time.Duration // by cell: what limit took off the total
 	done, total time.Duration
 }
 
 func newMeter(report func(string, float64, time.Duration), estimate *Estimate, workers int) *meter {
-	m := &meter{report: report, started: time.Now(), workers: workers, left: slices.Clone(estimate.cells)}
+	m := &meter{
+		report:  report,
+		started: time.Now(),
+		workers: workers,
+		left:    slices.Clone(estimate.cells),
+		spared:  make([]time.Duration, len(estimate.cells)),
+	}
 	for _, left := range m.left {
 		m.total += left
 	}
@@ -62,10 +69,23 @@ func (m *meter) advance(c *plan.Cell, work time.Duration) {
 	m.show()
 }
 
+// limit lowers what is left of a cell. It does not change the pace, since the rest of the cell is no quicker for it.
+func (m *meter) limit(c *plan.Cell, left time.Duration) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	spared := max(0, m.left[c.Index]-left)
+	m.left[c.Index] -= spared
+	m.spared[c.Index] += spared
+	m.total -= spared
+}
+
+// finish counts a cell's whole estimate as done. That quickens the pace, since later cells may well end early too.
 func (m *meter) finish(c *plan.Cell) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.done += m.left[c.Index]
+	m.total += m.spared[c.Index]
+	m.done += m.spared[c.Index] + m.left[c.Index]
+	m.spared[c.Index] = 0
 	m.left[c.Index] = 0
 }
 
