@@ -90,13 +90,24 @@ func (est *Estimate) Of(c *plan.Cell) time.Duration {
 // UntestedSets returns the test sets that each cell still has to be scored on. Seeds share a zero-shot run, and so
 // its tests, which only the first of their cells gets.
 func UntestedSets(e *stored.Experiment, cells []*plan.Cell) map[*plan.Cell][]*plan.Set {
-	type test struct{ choice, set string }
+	return untestedSetsBy(e, cells, func(ch *plan.Choice) string { return ch.Name })
+}
+
+// untestedSetsBy lists a test set once for all the choices that have the same model.
+func untestedSetsBy[M comparable](
+	e *stored.Experiment, cells []*plan.Cell, modelOf func(*plan.Choice) M,
+) map[*plan.Cell][]*plan.Set {
+	type test struct {
+		model M
+		set   string
+	}
 	seen := map[test]bool{}
 	sets := map[*plan.Cell][]*plan.Set{}
 	for _, c := range cells {
 		for _, ch := range c.Choices {
 			for _, t := range e.Records.Untested(ch) {
-				if key := (test{ch.Name, t.ID}); !seen[key] {
+				key := test{model: modelOf(ch), set: t.ID}
+				if !seen[key] {
 					seen[key] = true
 					sets[c] = append(sets[c], t.Set)
 				}
@@ -108,21 +119,7 @@ func UntestedSets(e *stored.Experiment, cells []*plan.Cell) map[*plan.Cell][]*pl
 
 // ofWinners returns the time of the tests that a decided cell still lacks. Choices with one winner share its tests.
 func (est *Estimate) ofWinners(e *stored.Experiment, c *plan.Cell) (time.Duration, error) {
-	type test struct {
-		winner plan.Checkpoint
-		set    string
-	}
-	seen := map[test]bool{}
-	var sets []*plan.Set
-	for _, ch := range c.Choices {
-		for _, t := range e.Records.Untested(ch) {
-			key := test{winner: ch.Winner(), set: t.ID}
-			if !seen[key] {
-				seen[key] = true
-				sets = append(sets, t.Set)
-			}
-		}
-	}
+	sets := untestedSetsBy(e, []*plan.Cell{c}, (*plan.Choice).Winner)[c]
 	tested, err := est.tokens.count(c, sets...)
 	if err != nil {
 		return 0, err
