@@ -13,7 +13,7 @@ cp "$snapshot/config.json" "$snapshot/tokenizer.json" $dir/model/
 cp "$(find "${RUNEXP_DATA:-$cache/runexp}" "$cache/runexp" -name semeval-3way.zip 2>/dev/null | head -n 1)" $dir/
 cp tools/gpu-check/check.sh tools/rivals.py $dir/
 export CGO_ENABLED=0 GOOS=linux
-go build -trimpath -ldflags=-s -o $dir/ ./cmd/runexp ./tools/bench
+go build -buildvcs=auto -trimpath -ldflags=-s -o $dir/ ./cmd/runexp ./tools/bench
 go test -trimpath -ldflags=-s -c -o $dir/cuda.test ./internal/compute/cuda
 tar -C dist -czf $dir.tar.gz gpu-check
 echo "Copy $dir.tar.gz ($(du -h $dir.tar.gz | cut -f1)) to the GPU machine, unpack it and run gpu-check/check.sh"
