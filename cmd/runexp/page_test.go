@@ -88,7 +88,7 @@ func TestThePageLeadsFromAMoodleExportToAGradebookFile(t *testing.T) {
 
 	b.visit("progress")
 	b.awaitText("there is a gap") // it was graded unlike the others of its group
-	Has(t, b.text(".figure.hand"), "11")
+	b.until("document.querySelector('.figure.hand b').innerText === '11'")
 	b.checkAccessible()
 	b.visit("review")
 	Has(t, b.text("main"), markup, "No <b>full</b> stop")
