@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/csv"
 	"regexp"
 	"strings"
 	"testing"
@@ -12,20 +11,15 @@ import (
 // differenceFromPublished is the last part of a cell such as "56.8 [56.2, +0.6]". The docs leave it out.
 var differenceFromPublished = regexp.MustCompile(`, [-+][\d.]+]`)
 
-// rowsByBudget turns the CSV of Table 7 on its side, as the docs show it. Their UD is the one by the thesis's rule.
-func rowsByBudget(t *testing.T, table string) (rows []string) {
-	records := Must(csv.NewReader(strings.NewReader(table)).ReadAll())(t)
-	const testColumn, firstBudgetColumn = 1, 2
-	for column := firstBudgetColumn; column < len(records[0]); column++ {
-		var cells []string
-		for _, record := range records {
-			if record[testColumn] != "UD" {
-				cells = append(cells, differenceFromPublished.ReplaceAllString(record[column], "]"))
-			}
+// shownLine returns a budget's column of Table 7 as the docs show it: as a line, with UD by the thesis's rule alone.
+func shownLine(table []map[string]string, budget string) string {
+	cells := []string{budget}
+	for _, row := range table {
+		if row["Test"] != "UD" {
+			cells = append(cells, differenceFromPublished.ReplaceAllString(row[budget], "]"))
 		}
-		rows = append(rows, "| "+strings.Join(cells, " | ")+" |")
 	}
-	return rows
+	return "| " + strings.Join(cells, " | ") + " |"
 }
 
 func TestTheThesisStudyIsWholeAndTheDocsShowItsTable7(t *testing.T) {
@@ -36,8 +30,14 @@ func TestTheThesisStudyIsWholeAndTheDocsShowItsTable7(t *testing.T) {
 	Has(t, report.stdout, "Table 7.", "Table 8.", "Table 9.", "Table 10.")
 	Lacks(t, report.stdout+report.stderr, "missing")
 
-	rows := rowsByBudget(t, Read(t, out, "thesis-large", "tables", "table7.csv"))
-	Equal(t, "rows", len(rows), 10)
-	Has(t, Read(t, Path("..", "README.md")), rows...)
-	Has(t, Read(t, Path("..", "docs", "results.md")), rows...)
+	table := rows(t, Read(t, out, "thesis-large", "tables", "table7.csv"))
+	var lines []string
+	for column := range table[0] {
+		if column != "Data" && column != "Test" {
+			lines = append(lines, shownLine(table, column))
+		}
+	}
+	Equal(t, "budgets", len(lines), 10)
+	Has(t, Read(t, Path("..", "README.md")), lines...)
+	Has(t, Read(t, Path("..", "docs", "results.md")), lines...)
 }
