@@ -1,5 +1,5 @@
 // This module shows the screen that the address names, and keeps the header up to date.
-import { button, element, fill, percent } from "./dom.js";
+import { button, element, fill, percent, refill } from "./dom.js";
 import { exportScreen } from "./export.js";
 import { gradeScreen } from "./grade.js";
 import { progressScreen } from "./progress.js";
@@ -61,7 +61,7 @@ function showHeader() {
   if (error) {
     const retry = () => attempt("That did not work.", async () => adopt(await call("retry")));
     const explain = () => warn("The machine cannot help, but you can grade by hand.", error);
-    fill(place, button("button.link", explain, "The machine has stopped"), button("button", retry, "Try again"));
+    refill(place, button("button.link", explain, "The machine has stopped"), button("button", retry, "Try again"));
   } else if (task && share < 1) {
     const meter = element("progress", { "aria-label": task, ...(share > 0 && { value: share }) });
     fill(place, `${task}${share > 0 ? `, ${percent(share)}` : "…"}`, meter);

@@ -22,6 +22,34 @@ export function fill(parent, ...children) {
   );
 }
 
+// refill is fill for a part that changes while the teacher may be using it. An element that would be the same stays,
+// so that it keeps the focus, what was typed in it, and a click that has begun on it. It takes the new onclick.
+export function refill(parent, ...children) {
+  const shown = [...parent.childNodes];
+  const wanted = [...element("div", {}, ...children).childNodes];
+  for (const [i, node] of wanted.entries()) {
+    const old = shown[i];
+    if (!old) {
+      parent.append(node);
+    } else if (identity(old) !== identity(node)) {
+      old.replaceWith(node);
+    } else if (old instanceof Element) {
+      old.onclick = node.onclick;
+      refill(old, [...node.childNodes]);
+    }
+  }
+  for (const extra of shown.slice(wanted.length)) {
+    extra.remove();
+  }
+}
+
+// identity includes a button's words, so that a click that began on "Accept 1" cannot end on "Accept 2".
+function identity(node) {
+  const attributes = [...(node.attributes ?? [])].map(({ name, value }) => [name, value]);
+  const words = node instanceof HTMLButtonElement ? node.textContent : node.nodeValue;
+  return JSON.stringify([node.nodeName, attributes, words]);
+}
+
 // text shows what a person wrote, in the direction of its own script.
 export const text = (name, content) => element(`${name}.written`, { dir: "auto" }, content);
 

@@ -1,6 +1,6 @@
 // The grading screen shows one answer at a time. A grade counts only once runexp has confirmed it.
 import { answerPart, questionPart, suggestionPart } from "./card.js";
-import { button, checkbox, count, element, field, fill, focusPage, form, key } from "./dom.js";
+import { button, checkbox, count, element, field, fill, focusPage, form, key, refill } from "./dom.js";
 import { gradeKeys, onKey } from "./keys.js";
 import { clamp, pointsOf, rubricPanel, scoreOf } from "./rubric.js";
 import { call, go, remember, settings, shared, warn } from "./server.js";
@@ -181,7 +181,7 @@ class Grading {
 
   showProposal() {
     const proposal = this.proposal();
-    fill(
+    refill(
       this.accept,
       proposal && button("button.primary", () => this.give(proposal.grade), proposal.label, key("Enter")),
     );
@@ -348,9 +348,10 @@ class Grading {
         this.show(fresh);
       }
     } else if (JSON.stringify(fresh.suggestion) !== JSON.stringify(this.card.suggestion) && !fresh.own) {
+      const sameItems = JSON.stringify(fresh.suggestion?.items) === JSON.stringify(this.card.suggestion?.items);
       this.card.suggestion = fresh.suggestion;
       this.showSuggestion();
-      if (!this.parts.rubric.querySelector("form")) {
+      if (!sameItems && !this.parts.rubric.querySelector("form")) {
         this.showRubric();
       }
     }

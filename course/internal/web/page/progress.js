@@ -1,5 +1,5 @@
 // This screen says how much is left, runs the audit, and points out like answers with different grades.
-import { bar, count, element, field, fill, form, percent, select, shorten, text } from "./dom.js";
+import { bar, count, element, field, fill, form, percent, refill, select, shorten, text } from "./dom.js";
 import { adopt, attempt, call, go, shared } from "./server.js";
 
 const sizeOf = (counts) => counts.hand + counts.machine + counts.remaining;
@@ -93,7 +93,7 @@ export function finding({ audit, target, total }) {
   ];
 }
 
-function auditPart(status, size) {
+function auditPart(status) {
   const { audit, total, machine, classes } = status;
   if (audit?.left > 0) {
     return element(
@@ -106,9 +106,10 @@ function auditPart(status, size) {
       ),
     );
   }
+  const size = element("input", { type: "number", min: 1, value: 30, required: true, id: "audit-size" });
   const start = () =>
     attempt("The audit did not start.", async () => {
-      adopt(await call("audit", size.valueAsNumber));
+      adopt(await call("audit", document.getElementById("audit-size").valueAsNumber));
       go("grade?audit");
     });
   const ended = audit?.size > 0;
@@ -119,7 +120,7 @@ function auditPart(status, size) {
   );
   return [
     ended
-      ? finding(status)
+      ? element("div", {}, finding(status))
       : element(
           "p",
           {},
@@ -149,7 +150,6 @@ function pairsPart(pairs) {
 
 export async function progressScreen(view) {
   const [counts, audit, table, pairs] = Array.from({ length: 4 }, () => element("div"));
-  const size = element("input", { type: "number", min: 1, value: 30, required: true, id: "audit-size" });
   const targets = [...new Set([0.8, 0.85, 0.9, 0.95, 0.98, shared.status.target])].map((share) => [
     `${share}`,
     percent(share),
@@ -165,25 +165,15 @@ export async function progressScreen(view) {
     element("section.panel", {}, element("h2", {}, "By question"), table),
     element("section.panel", {}, element("h2", {}, "Like answers that you graded differently"), pairs),
   );
-  // A part is replaced only when its facts change, so that it keeps the focus.
-  const shown = new Map();
-  const update = (part, facts, build) => {
-    if (shown.get(part) !== JSON.stringify(facts)) {
-      shown.set(part, JSON.stringify(facts));
-      fill(part, build());
-    }
-  };
   const onStatus = async () => {
     const { status } = shared;
     target.value = `${status.target}`;
-    update(counts, status.total, () => overview(status));
-    update(table, status.questions, () => byQuestion(status));
-    update(audit, [status.audit, status.target, status.total, status.machine.task === ""], () =>
-      auditPart(status, size),
-    );
-    if (status.machine.task === "" || !shown.has(pairs)) {
+    refill(counts, overview(status));
+    refill(table, byQuestion(status));
+    refill(audit, auditPart(status));
+    if (status.machine.task === "" || !pairs.hasChildNodes()) {
       const found = await call("disagreements").catch(() => []);
-      update(pairs, found, () => pairsPart(found));
+      refill(pairs, pairsPart(found));
     }
   };
   await onStatus();

@@ -1,5 +1,5 @@
 // This screen lists every answer with its grade, and sums up a question.
-import { bar, button, checkbox, count, element, field, fill, select, shorten, text } from "./dom.js";
+import { bar, button, checkbox, count, element, field, fill, refill, select, shorten, text } from "./dom.js";
 import { attempt, call, remember, settings, shared } from "./server.js";
 
 const graders = [
@@ -139,7 +139,7 @@ export async function reviewScreen(view) {
     if (turn === asked) {
       fill(summary, sums && summaryPart(sums));
       fill(matches, count(page.matches, "answer"));
-      fill(
+      refill(
         list,
         listPart(page, (to) => change({ page: to })),
       );

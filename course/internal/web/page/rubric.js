@@ -73,7 +73,11 @@ export function rubricPanel(card, chosen, suggested, actions) {
         ),
         card.scale && element("b", {}, signed(item.points)),
       ),
-      element("button.link", { type: "button", "aria-label": `Edit: ${item.text}`, onclick: () => edit(item) }, "Edit"),
+      element(
+        "button.link",
+        { type: "button", id: `edit-${item.id}`, "aria-label": `Edit: ${item.text}`, onclick: () => edit(item) },
+        "Edit",
+      ),
     );
   const panel = element(
     "section.panel",
@@ -83,7 +87,7 @@ export function rubricPanel(card, chosen, suggested, actions) {
       ? element("ul.items", {}, card.rubric.map(row))
       : element("p.muted", {}, "Write a comment once, and give it to any answer with one key."),
     editor,
-    button("button", add, key("r"), "New item"),
+    element("button", { type: "button", id: "new-item", onclick: add }, key("r"), "New item"),
   );
   return { panel, add };
 }
