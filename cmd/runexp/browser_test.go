@@ -96,9 +96,40 @@ func (b tab) awaitScreen(name string) {
 	b.until(fmt.Sprintf("Boolean(document.querySelector('[data-ready=%s]'))", name))
 }
 
+// click waits for a control that is enabled and that nothing covers. One script finds it and clicks it, because the
+// page can change between two of the browser's commands.
 func (b tab) click(selector string) {
 	b.t.Helper()
-	b.do(selector, chromedp.Click(chromedp.CSS(selector)))
+	const script = `(() => {
+		const control = document.querySelector(%q);
+		if (!control || control.disabled) {
+			return false;
+		}
+		control.scrollIntoView({ block: "nearest" });
+		const { x, y, width, height } = control.getBoundingClientRect();
+		if (!control.contains(document.elementFromPoint(x + width / 2, y + height / 2))) {
+			return false;
+		}
+		control.focus();
+		control.click();
+		return true;
+	})()`
+	b.until(fmt.Sprintf(script, selector))
+}
+
+// checkKeeps gives a control the focus. After the change, that very element must still have it.
+func (b tab) checkKeeps(selector string, change func()) {
+	b.t.Helper()
+	b.until(fmt.Sprintf("(window.kept = document.querySelector(%q))?.focus(), document.activeElement === kept", selector))
+	change()
+	Equal(b.t, selector+" keeps the focus", evaluate[bool](b, "document.activeElement === kept"), true)
+}
+
+// awaitStatus waits for a condition on the status that the page has shown, which it calls status.
+func (b tab) awaitStatus(condition string) {
+	b.t.Helper()
+	evaluate[bool](b, "import('./server.js').then(({ shared }) => Boolean(window.shared = shared))")
+	b.until(fmt.Sprintf("((status) => %s)(shared.status)", condition))
 }
 
 func (b tab) visit(screen string) {

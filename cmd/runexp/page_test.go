@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/csv"
 	"fmt"
+	"net/http"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -40,6 +41,14 @@ func (b tab) startGrading() {
 	b.awaitScreen("questions")
 	b.click("button.primary")
 	b.awaitScreen("grade")
+}
+
+// chooseTarget sets the agreement that the teacher wants, and leaves the focus where it is.
+func (b tab) chooseTarget(share string) {
+	b.t.Helper()
+	const script = "{ const target = document.querySelector('select'); target.value = %q; target.onchange(); true }"
+	evaluate[bool](b, fmt.Sprintf(script, share))
+	b.awaitStatus("status.target === " + share)
 }
 
 func TestThePageLeadsFromAMoodleExportToAGradebookFile(t *testing.T) {
@@ -163,9 +172,11 @@ func TestThePageAuditsTheMachineBlind(t *testing.T) {
 	b := openBrowser(t, serve(t, "", Write(t, filepath.Join(t.TempDir(), "quiz.csv"), text)).address)
 	b.startGrading()
 	b.visit("progress")
-	evaluate[bool](b, "const target = document.querySelector('select'); target.value = '0.8'; target.onchange(); true")
-	b.until("document.querySelector('.figure.machine b').innerText === '16'")
-	b.until("Boolean(document.querySelector('form :enabled.primary'))")
+	b.awaitStatus("status.machine.task === ''")
+	b.chooseTarget("0.8")
+	b.checkKeeps("#audit-size", func() { b.chooseTarget("0.85") })
+	b.checkKeeps("form .primary", func() { b.chooseTarget("0.8") })
+	Equal(t, "left to the machine", b.text(".figure.machine b"), "16")
 	b.click("form .primary")
 	b.awaitText("0 of 16 graded")
 	b.checkAccessible()
@@ -181,6 +192,54 @@ func TestThePageAuditsTheMachineBlind(t *testing.T) {
 	b.awaitText("The machine agreed with you on 16 of 16")
 	Has(t, b.text("main"), "82% to 100%", "you can stop")
 	b.checkAccessible()
+}
+
+func TestThePageKeepsItsControlsWhileTheMachineLearns(t *testing.T) {
+	s := serve(t, "", numberedQuiz(t, 30))
+	b := openBrowser(t, s.address)
+	b.startGrading()
+	// learn gives a grade as another tab would, and waits until the page shows what the machine made of it.
+	learn := func() {
+		hand := s.status().Total.Hand + 1
+		Equal(t, "status", s.gradeNext(), http.StatusOK)
+		b.awaitStatus(fmt.Sprintf("status.total.hand === %d && status.machine.task === ''", hand))
+	}
+
+	b.visit("progress")
+	b.checkKeeps("tbody a", learn)
+	Equal(t, "graded", b.text("tbody .number"), "1")
+
+	b.visit("review")
+	b.checkKeeps("[aria-label=Answers] tbody a", func() {
+		learn()
+		evaluate[bool](b, "document.getElementById('search').oninput().then(() => true)")
+	})
+	Equal(t, "graded", strings.Count(b.text("[aria-label=Answers] tbody"), "Change"), 2)
+
+	for _, selector := range []string{".accept button", "#new-item"} {
+		b.visit("grade")
+		b.advance("n") // the other tab grades the answer that this one skips
+		b.checkKeeps(selector, func() {
+			before := b.text(".suggestion")
+			learn()
+			b.until("document.querySelector('[data-ready]').dataset.revision >= shared.status.revision")
+			Equal(t, "the suggestion is new", b.text(".suggestion") != before, true)
+		})
+		b.visit("progress") // which forgets the skip
+	}
+}
+
+func TestThePageTurnsTheReviewsPages(t *testing.T) {
+	b := openBrowser(t, serve(t, "", numberedQuiz(t, 101)).address)
+	b.startGrading()
+	b.visit("review")
+	for page := 2; page <= 3; page++ {
+		b.click("table + .row button:last-child")
+		b.awaitText(fmt.Sprintf("Page %d of 3", page))
+	}
+	last := b.text("[aria-label=Answers] tbody")
+	Has(t, last, "because of gap 100")
+	Equal(t, "answers", strings.Count(last, "because"), 1)
 }
 
 func TestThePageOffersTheSampleCourse(t *testing.T) {
