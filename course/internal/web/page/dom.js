@@ -23,10 +23,15 @@ export function fill(parent, ...children) {
 }
 
 // refill is fill for a part that changes while the teacher may be using it. An element that would be the same stays,
-// so that it keeps the focus, what was typed in it, and a click that has begun on it. It takes the new onclick.
+// so that it keeps the focus, what was typed in it, and a click that has begun on it. It takes the new onclick, but
+// keeps its other handlers, its value and whether it is checked.
 export function refill(parent, ...children) {
+  mergeChildren(parent, element("div", {}, ...children));
+}
+
+function mergeChildren(parent, fresh) {
   const shown = [...parent.childNodes];
-  const wanted = [...element("div", {}, ...children).childNodes];
+  const wanted = [...fresh.childNodes];
   for (const [i, node] of wanted.entries()) {
     const old = shown[i];
     if (!old) {
@@ -35,7 +40,7 @@ export function refill(parent, ...children) {
       old.replaceWith(node);
     } else if (old instanceof Element) {
       old.onclick = node.onclick;
-      refill(old, [...node.childNodes]);
+      mergeChildren(old, node);
     }
   }
   for (const extra of shown.slice(wanted.length)) {
