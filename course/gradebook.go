@@ -7,6 +7,7 @@ import (
 
 	"runexp/course/internal/quiz"
 	"runexp/course/internal/totals"
+	"runexp/internal/advice"
 )
 
 // Totals says how answers' grades become a file for a platform's gradebook.
@@ -51,6 +52,6 @@ func Gradebook(j Job, t Totals) error {
 	if err := writeTo(output, file.Header, file.Rows); err != nil {
 		return err
 	}
-	j.note("%s", strings.Join(notes, "\n"))
+	j.note("%s", advice.Lines(notes))
 	return nil
 }

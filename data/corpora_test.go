@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"runexp/internal/advice"
 	"runexp/internal/scheme"
 	. "runexp/internal/testenv"
 )
@@ -151,7 +152,7 @@ func TestARASAGsAnswersFindTheirQuestionsByTypeAndNumber(t *testing.T) {
 	Equal(t, "text", d.Questions["1.2"].Text, "عرف الماء")
 	Equal(t, "reference", d.Questions["2.1"].References, []Reference{{Text: "غياب الضوء"}})
 	Equal(t, "full marks", d.Questions["2.1"].Scale.Max, 5)
-	Has(t, strings.Join(d.Notes, "\n"), "1 are blank")
+	Has(t, advice.Lines(d.Notes), "1 are blank")
 }
 
 func TestSemEvalsAnswersWithNoLabelAreNotGraded(t *testing.T) {

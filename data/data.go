@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 
+	"runexp/internal/advice"
 	"runexp/internal/scheme"
 )
 
@@ -52,8 +53,8 @@ type Dataset struct {
 	Scores bool `json:"scores,omitempty"`
 
 	// The answers that have no grade, and how the files were understood.
-	Ungraded []Answer `json:"-"`
-	Notes    []string `json:"-"`
+	Ungraded []Answer          `json:"-"`
+	Notes    []*advice.Message `json:"-"`
 
 	laidOut bool // it was read from a folder in SemEval's layout or Mohler's
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"runexp/internal/advice"
 	"runexp/internal/corpus"
 	"runexp/internal/scheme"
 )
@@ -41,7 +42,7 @@ func readSemEval(files fs.FS) ([]*Dataset, error) {
 	}
 	for _, d := range sets {
 		if hasUngraded(d) {
-			d.Notes = append(d.Notes, fmt.Sprintf("Of %d answers, %d have no label. Experiments use the others.",
+			d.Notes = append(d.Notes, advice.Notef("Of %d answers, %d have no label. Experiments use the others.",
 				len(d.All())+len(d.Ungraded), len(d.Ungraded)))
 		}
 	}

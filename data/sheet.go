@@ -1,10 +1,10 @@
 package data
 
 import (
-	"fmt"
 	"path/filepath"
 	"strings"
 
+	"runexp/internal/advice"
 	"runexp/internal/gradebook"
 	"runexp/internal/scheme"
 	"runexp/internal/sheet"
@@ -42,12 +42,12 @@ func readSheet(path string, o Options) (*Dataset, error) {
 		}
 	}
 	blank := len(book.Answers) - len(graded) - len(d.Ungraded)
-	counts := fmt.Sprintf("Of %d answers, %d are graded, %d are not, and %d are blank. Experiments use the graded ones.",
+	counts := advice.Notef("Of %d answers, %d are graded, %d are not, and %d are blank. Experiments use the graded ones.",
 		len(book.Answers), len(graded), len(d.Ungraded), blank)
 	d.Notes = append(book.Notes, counts)
 	if book.DroppedZeros > 0 {
-		d.Notes = append(d.Notes, "If any of those zeros are real, the data set lacks its worst answers, "+
-			"and an experiment's scores are biased.")
+		d.Notes = append(d.Notes, advice.Notef("If any of those zeros are real, the data set lacks its worst answers, "+
+			"and an experiment's scores are biased."))
 	}
 	return d, nil
 }

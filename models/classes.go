@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"runexp/internal/advice"
 	"runexp/internal/scheme"
 )
 
@@ -41,16 +42,16 @@ func gradesOf(id2label, mapping map[string]string) ([]string, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(mapping)) {
 		if !slices.Contains(names, name) {
-			return nil, fmt.Errorf("the checkpoint has no class %s, only %s; "+
-				"correct --classes, or model.classes in a config", name, listed)
+			return nil, advice.Errorf("the checkpoint has no class %s, only %s; %s",
+				name, listed, advice.Classes.Hint("correct --classes"))
 		}
 	}
 	if !twoWay && !sameLabels(labels, grades()) {
-		return nil, fmt.Errorf(`cannot tell which of its classes %s is entailment, which contradiction and which neutral; `+
-			`give a mapping as the model's card says, `+
-			`such as --classes %s=contradiction,%s=neutral,%s=entailment, `+
-			`or model.classes = {%[2]s = "contradiction", %[3]s = "neutral", %[4]s = "entailment"} in a config`,
-			listed, names[0], names[1], names[2])
+		hint := advice.Classes.Hint("write it as in --classes %s=contradiction,%s=neutral,%s=entailment",
+			names[0], names[1], names[2])
+		inTOML := fmt.Sprintf(`{%s = "contradiction", %s = "neutral", %s = "entailment"}`, names[0], names[1], names[2])
+		return nil, advice.Errorf(`cannot tell which of its classes %s is entailment, which contradiction and which neutral; `+
+			`give a mapping as the model's card says: %s`, listed, hint.For(inTOML))
 	}
 	return labels, nil
 }

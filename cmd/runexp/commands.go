@@ -83,7 +83,7 @@ func (a app) onConfig(name, short string, do func(context.Context, experiments.O
 			return errors.New("--out is empty")
 		}
 		o.Config = args[0]
-		return do(c.Context(), o)
+		return experiments.WithKeys(do(c.Context(), o))
 	}
 	c.Flags().StringArrayVar(&o.Overrides, "set", nil, "override a key: `section.key=VALUE`, with the value in TOML")
 	c.Flags().StringVar(&o.Out, "out", "runs", "the `folder` for the store and the tables")

@@ -27,7 +27,7 @@ func (a app) onSheet(name, short string, do func(context.Context, course.Job) er
 		}
 		return do(c.Context(), j)
 	}
-	return withoutConfig(c)
+	return c
 }
 
 // instantFlags adds the flags that name the instant grader's models, and a device.

@@ -96,7 +96,7 @@ func (a app) dataCommand() *cobra.Command {
 		}
 		return a.print(results.Describe(sets))
 	}
-	return withoutConfig(c)
+	return c
 }
 
 func (a app) load(ctx context.Context, o data.Options, names []string) ([]*data.Dataset, error) {

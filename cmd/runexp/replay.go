@@ -37,7 +37,7 @@ func (a app) replayCommand() *cobra.Command {
 		}
 		for _, d := range sets {
 			for _, note := range d.Notes {
-				a.display.note(note)
+				a.display.note(note.Error())
 			}
 			r.Data = d
 			r.Dir = filepath.Join(out, fmt.Sprint("replay-", filepath.Base(d.Name)))
@@ -47,5 +47,5 @@ func (a app) replayCommand() *cobra.Command {
 		}
 		return nil
 	}
-	return withoutConfig(c)
+	return c
 }

@@ -52,7 +52,7 @@ func (a app) serveCommand() *cobra.Command {
 		}
 		return course.Serve(c.Context(), j, s)
 	}
-	return withoutConfig(c)
+	return c
 }
 
 func (a app) openBrowser(address string) {

@@ -5,13 +5,14 @@ import (
 	"bytes"
 	"encoding/json"
 	"encoding/xml"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
+
+	"runexp/internal/advice"
 )
 
 // MaxFile is the most bytes in one XML file.
@@ -68,7 +69,7 @@ func Parse(text []byte) (*Table, error) {
 		decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
 	}
 	if err := decoder.Decode(&file); err != nil {
-		return nil, err
+		return nil, advice.Errorf("the XML is malformed%s; save the answers as CSV or xlsx", advice.Detailf(" (%v)", err))
 	}
 	switch {
 	case file.XMLName.Local == "question":
@@ -80,8 +81,8 @@ func Parse(text []byte) (*Table, error) {
 	case file.Asked != nil && file.Asked[0].Value.Reference != "":
 		return arasagQuestionTable(file.Asked), nil
 	}
-	return nil, errors.New("this XML has no answers or references of SemEval, SAF, DT-Grade or AR-ASAG; " +
-		"save the answers as CSV or xlsx")
+	return nil, advice.Errorf("this XML has no answers or references%s; save the answers as CSV or xlsx",
+		advice.Detail(" of SemEval, SAF, DT-Grade or AR-ASAG"))
 }
 
 func tooLarge(size int64) error {

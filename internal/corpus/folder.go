@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"runexp/internal/advice"
 	"runexp/internal/lists"
 )
 
@@ -34,8 +35,12 @@ func OpenFolder(name string) (files fs.FS, done func(), err error) {
 		return os.DirFS(name), func() {}, nil
 	}
 	archive, err := zip.OpenReader(name)
-	if err != nil {
+	if _, isUnread := errors.AsType[*fs.PathError](err); isUnread {
 		return nil, nil, err
+	}
+	if err != nil {
+		return nil, nil, advice.Errorf("this zip archive is damaged or cut short%s; download it again",
+			advice.Detailf(" (%v)", err))
 	}
 	return archive, func() { _ = archive.Close() }, nil
 }
@@ -94,7 +99,8 @@ func findPlaces(files fs.FS) (places []place, err error) {
 		return nil, err
 	}
 	if len(places) == 0 {
-		return nil, errors.New("no questions found; " + Layouts)
+		return nil, advice.Errorf("this is a zip archive or a folder, and not a sheet; unpack or open it, and choose the "+
+			".xlsx or CSV file that has the answers%s", advice.Detail(" (no questions found as a corpus: "+Layouts+")"))
 	}
 	if len(partsOf(places)) > 1 {
 		for i := range places {

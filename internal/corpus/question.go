@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/net/html/charset"
 
+	"runexp/internal/advice"
 	"runexp/internal/lists"
 	"runexp/internal/scheme"
 )
@@ -52,7 +53,7 @@ func ReadQuestion(files fs.FS, file string) (q Question, err error) {
 	decoder := xml.NewDecoder(f)
 	decoder.CharsetReader = charset.NewReaderLabel
 	if err := decoder.Decode(&q); err != nil {
-		return q, fmt.Errorf("not a question in XML: %w", err)
+		return q, advice.Errorf("not a question in XML%s", advice.Detailf(": %v", err))
 	}
 	return q, nil
 }

@@ -39,7 +39,7 @@ func (b *Book) read(path string) error {
 	if err := b.refine(l); err != nil {
 		return err
 	}
-	b.note("%s: %s.", path, l.describe(b.Sheet.Header))
+	b.note("%s: %s.", b.file(), l.describe(b.Sheet.Header))
 	b.Platform = l.platform.name
 	b.Slots = l.slots
 	b.names = l.names(b.Sheet.Header)
@@ -172,8 +172,8 @@ func (b *Book) assignIDs(l *layout) error {
 		a.ID = a.Question.ID + "/" + name
 		first, taken := rowOf[a.ID]
 		if taken && own != "" && !l.idsRepeat {
-			return a.Errorf("the id %q is also in %s, for the same question; if it is a student's, give --column student=%s",
-				own, b.Sheet.Place(first), strings.TrimSpace(b.Sheet.Header[l.id]))
+			return a.Errorf("the id %q is also in %s, for the same question; if it is a student's, %s",
+				own, b.Sheet.Place(first), ColumnHint("student", strings.TrimSpace(b.Sheet.Header[l.id])))
 		}
 		// A student's name may itself end in "#2", so the next number is not always free.
 		base := a.ID

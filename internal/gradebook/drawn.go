@@ -3,6 +3,7 @@ package gradebook
 import (
 	"slices"
 
+	"runexp/internal/advice"
 	"runexp/internal/lists"
 )
 
@@ -37,8 +38,8 @@ func (b *Book) findDrawnSlots(l *layout) error {
 	}
 	if byReference != nil {
 		b.note("The right answer to %s differs between students, as in a shuffled quiz, so each right answer counts as "+
-			"a question of its own. To tell the questions by their texts, export those too. If they are "+
-			"alternatives for one question, move them to a sheet for --questions.", quoted(byReference))
+			"a question of its own. To tell the questions by their texts, export those too.%s", quoted(byReference),
+			advice.Detail(" If they are alternatives for one question, move them to a sheet for --questions."))
 	}
 	if typedIn != nil {
 		b.note("Under %s, some answers have an empty cell for the right answer, as if you had typed those in. So they "+

@@ -1,7 +1,6 @@
 package gradebook
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -125,11 +124,11 @@ func (f *finder) named(names ...string) int {
 }
 
 // missing returns the error for a column that was not found. An earlier error may be the cause, and comes first.
-func (f *finder) missing(what string) error {
+func (f *finder) missing(err error) error {
 	if f.err != nil {
 		return f.err
 	}
-	return fmt.Errorf("%w %s", sheet.ErrNoColumn, what)
+	return err
 }
 
 // mapping returns the names that the user has given for a role.

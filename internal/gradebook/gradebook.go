@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"runexp/internal/advice"
 	"runexp/internal/scheme"
 	"runexp/internal/sheet"
 )
@@ -32,8 +33,8 @@ type Book struct {
 	Platform  string // that exported it, such as "Moodle"; "" if none was recognised
 	Slots     []Slot
 	Questions []*Question
-	Answers   []Answer // in the sheet's order, and then those that only Options.Graded have
-	Notes     []string // on how it was understood
+	Answers   []Answer          // in the sheet's order, and then those that only Options.Graded have
+	Notes     []*advice.Message // on how it was understood
 
 	// DroppedZeros counts the written answers that would have a grade of 0 with Options.Zeros, and have no grade.
 	DroppedZeros int
@@ -84,7 +85,7 @@ type place struct {
 	row   int
 }
 
-func (p place) String() string { return p.sheet.Place(p.row) }
+func (p place) inFile() advice.Place { return p.sheet.Place(p.row) }
 
 func (p place) cell(column int) string { return p.sheet.Cell(p.row, column) }
 
@@ -95,8 +96,10 @@ func (p place) errorf(format string, args ...any) error {
 // Errorf names the file and the row of the answer's grade.
 func (a *Answer) Errorf(format string, args ...any) error { return a.gradedAt.errorf(format, args...) }
 
+func (b *Book) file() advice.File { return advice.File(b.Sheet.Path) }
+
 func (b *Book) note(format string, args ...any) {
-	b.Notes = append(b.Notes, fmt.Sprintf(format, args...))
+	b.Notes = append(b.Notes, advice.Notef(format, args...))
 }
 
 // Open reads a sheet, and those that the options name.

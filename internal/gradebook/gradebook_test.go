@@ -193,7 +193,7 @@ func TestFaultsNameTheFileAndTheRow(t *testing.T) {
 		{start + "1,q,Why?," + strings.Repeat("x", MaxText+1), "f.csv:2: an answer has"},
 		{
 			"Frage,Antwort\nWhy?,Q1",
-			`--column answers=NAME for each question; its columns seem to be ["Frage" "Antwort"]`,
+			`--column answers=NAME for each question; its columns seem to be "Frage" "Antwort"`,
 		},
 		{start + "1,q,Why?,a,+\n2,q,Why?,b,-", `f.csv:2: every grade is "+"`},
 		{"name,answer\nA,b\nA,c", "no column is named question"},

@@ -3,9 +3,9 @@ package gradebook
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 
+	"runexp/internal/advice"
 	"runexp/internal/lists"
 	"runexp/internal/sheet"
 )
@@ -79,7 +79,7 @@ func (b *Book) readByID(graded *Book) error {
 		idColumn = f.role("student")
 	}
 	if f.err != nil {
-		return fmt.Errorf("%s: %w", b.Sheet.Path, f.err)
+		return advice.Errorf("%s: %w", b.file(), f.err)
 	}
 	b.Slots = []Slot{s}
 	byID := make(map[string]*Answer, len(graded.Answers))
@@ -99,7 +99,7 @@ func (b *Book) readByID(graded *Book) error {
 		a := cmp.Or(byID[questionID+"/"+id], byID[id])
 		if a == nil {
 			return at.errorf("no answer in %s has the id %q, and the row has no text to find it by; ids there are like %q",
-				graded.Sheet.Path, id, graded.Answers[0].ID)
+				graded.file(), id, graded.Answers[0].ID)
 		}
 		grade, outOf, err := b.gradeAt(at, s.grade)
 		if err != nil {

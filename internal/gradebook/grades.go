@@ -2,11 +2,11 @@ package gradebook
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"runexp/internal/advice"
 	"runexp/internal/corpus"
 	"runexp/internal/scheme"
 )
@@ -33,12 +33,12 @@ func (b *Book) Interpret() (labels []string, err error) {
 	}
 	labels = guessClasses(graded)
 	if len(labels) > scheme.MaxClasses {
-		return nil, fmt.Errorf("%s has more than %d different grades; is the right column taken? %s",
-			b.Sheet.Path, scheme.MaxClasses, b.Notes[len(b.Notes)-1])
+		return nil, advice.Errorf("%s has more than %d different grades; is the right column taken? %s",
+			b.file(), scheme.MaxClasses, b.Notes[len(b.Notes)-1])
 	}
 	if len(labels) == 1 {
-		return nil, graded[0].Errorf("every grade is %q; list all the classes with --labels, or data.labels in a config",
-			labels[0])
+		return nil, graded[0].Errorf("every grade is %q; %s",
+			labels[0], advice.Labels.Hint("list all the classes with --labels"))
 	}
 	if err := b.checkSpelling(graded, labels); err != nil {
 		return nil, err
@@ -74,8 +74,8 @@ func (b *Book) interpretClasses(
 			labelOf[a.Grade] = find(labels, a.Grade)
 		}
 		if labelOf[a.Grade] == "" {
-			return nil, a.Errorf("the label %q is none of %s; correct it, or list your classes with --labels, "+
-				"or data.labels in a config", a.Grade, strings.Join(labels, ", "))
+			return nil, a.Errorf("the label %q is none of %s; correct it, or %s",
+				a.Grade, strings.Join(labels, ", "), labelsHint())
 		}
 		a.Grade = labelOf[a.Grade]
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"runexp/internal/advice"
 	"runexp/internal/scheme"
 	. "runexp/internal/testenv"
 )
@@ -201,6 +202,6 @@ func TestMisspeltClasses(t *testing.T) {
 	} {
 		b := Must(Open(gradedSheet(t, grades), Options{}))(t)
 		Must(b.Interpret())(t)
-		Has(t, strings.Join(b.Notes, "\n"), note)
+		Has(t, advice.Lines(b.Notes), note)
 	}
 }

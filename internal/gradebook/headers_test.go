@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"runexp/internal/advice"
 	"runexp/internal/sheet"
 	. "runexp/internal/testenv"
 )
@@ -144,7 +145,7 @@ func TestAStrayLineIsNoStudent(t *testing.T) {
 		for _, line := range []string{"End", "Exported on 3 March"} {
 			path := file(t, text+line)
 			Equal(t, text+line, Must(understood(path, Options{}))(t), want)
-			Has(t, strings.Join(Must(Open(path, Options{}))(t).Notes, "\n"), `"`+line+`"`)
+			Has(t, advice.Lines(Must(Open(path, Options{}))(t).Notes), `"`+line+`"`)
 		}
 	}
 	const cutShort = "f.csv:3: the row has 2 cells, and most have 3"

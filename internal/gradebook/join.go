@@ -1,6 +1,10 @@
 package gradebook
 
-import "slices"
+import (
+	"slices"
+
+	"runexp/internal/advice"
+)
 
 // A content is an answer's question and text.
 type content struct {
@@ -53,14 +57,15 @@ func (b *Book) join(path string) error {
 	}
 	b.noteUnmatched(added, "They are added as examples to learn from.")
 	b.noteUnmatched(unused, "They have no grade of yours, and are left out.")
-	b.note("%s: %d of its %d answers are graded.", path, graded, len(other.Answers))
+	b.note("%s: %d of its %d answers are graded.", advice.File(path), graded, len(other.Answers))
 	return nil
 }
 
 // takeGrade gives an answer the grade that it has in another sheet.
 func (b *Book) takeGrade(a, other *Answer) error {
 	if a.Grade != "" && !b.sameGrade(a.Grade, other.Grade) {
-		return other.Errorf("answer %s has the grade %q, but in %s it has %q", other.ID, other.Grade, a.gradedAt, a.Grade)
+		return other.Errorf("answer %s has the grade %q, but in %s it has %q",
+			other.ID, other.Grade, a.gradedAt.inFile(), a.Grade)
 	}
 	a.Grade = other.Grade
 	a.gradedAt = other.gradedAt
@@ -78,7 +83,7 @@ func (b *Book) noteUnmatched(answers []Answer, outcome string) {
 		ids[i] = a.ID
 	}
 	b.note("%s: from here on, %d of the answers match none in %s: %s. %s",
-		answers[0].gradedAt, len(answers), b.Sheet.Path, quoted(ids), outcome)
+		answers[0].gradedAt.inFile(), len(answers), b.file(), quoted(ids), outcome)
 }
 
 // A matcher finds another sheet's answers among a book's.
@@ -108,7 +113,7 @@ func (m *matcher) match(other *Answer) (int, error) {
 		if m.answers[i].content() != c {
 			return -1, other.Errorf("answer %s has another question or text in %s: %.60q there, and %.60q here; "+
 				"if the student has changed it, delete this row and grade it again",
-				other.ID, m.answers[i].gradedAt, m.answers[i].Text, other.Text)
+				other.ID, m.answers[i].gradedAt.inFile(), m.answers[i].Text, other.Text)
 		}
 		return i, nil
 	}

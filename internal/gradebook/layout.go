@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"runexp/internal/advice"
 	"runexp/internal/lists"
 	"runexp/internal/sheet"
 )
@@ -70,6 +71,9 @@ func (b *Book) layoutOf(header []string, s *sheet.Sheet) (*layout, error) {
 	if err := b.checkMappedColumns(f); err != nil {
 		return nil, err
 	}
+	if isMoodleGrades(f) {
+		return nil, errMoodleGrades
+	}
 	l := b.layoutWith(f, p)
 	if l.slots == nil {
 		f.lenient = true
@@ -79,14 +83,17 @@ func (b *Book) layoutOf(header []string, s *sheet.Sheet) (*layout, error) {
 		return l, f.err
 	}
 	if f.role("answer") < 0 {
-		const wideAdvice = "; with no header row, name each by its position, as in --column answer=4" +
-			"; if a row is a student's, give --column answers=NAME for each question"
-		return nil, f.missing(fmt.Sprintf(columnAdvice, "answer, student_answer or response", "answer") + wideAdvice)
+		hint := advice.Layout.Hint("to name another, give --column answer=NAME; with no header row, name each by its " +
+			"position, as in --column answer=4; if a row is a student's, give --column answers=NAME for each question")
+		return nil, f.missing(advice.Errorf("%w answer, student_answer or response; %s", sheet.ErrNoColumn, hint))
 	}
-	return nil, f.missing(fmt.Sprintf(columnAdvice, "question or question_id", "question"))
+	return nil, f.missing(noQuestionColumn())
 }
 
-const columnAdvice = "%s (to name another, give --column %s=NAME, or data.columns.%[2]s in a config)"
+func noQuestionColumn() error {
+	return advice.Errorf("%w question or question_id (to name another, %s)",
+		sheet.ErrNoColumn, ColumnHint("question", "NAME"))
+}
 
 // layoutWith returns a layout with no slots if the finder finds too few columns.
 func (b *Book) layoutWith(f *finder, p platform) *layout {

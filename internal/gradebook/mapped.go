@@ -1,11 +1,12 @@
 package gradebook
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
+	"runexp/internal/advice"
 	"runexp/internal/lists"
+	"runexp/internal/sheet"
 )
 
 // This file says which of the two sheets the user's names for columns are meant for.
@@ -38,8 +39,8 @@ func (b *Book) mappedInAnswers(header []string) (map[string][]string, error) {
 				continue
 			}
 			if b.options.Questions == "" {
-				return nil, fmt.Errorf("the column %q holds the students' answers or grades, so it cannot also be the %s; "+
-					"name another, or give the sheet that has it with --questions", name, role)
+				return nil, advice.Errorf("the column %q holds the students' answers or grades, so it cannot also be the %s; %s",
+					name, role, advice.Column.Hint("name another, or give the sheet that has it with --questions").For(role))
 			}
 			mapped[role] = lists.Filter(mapped[role], func(other string) bool { return other != name })
 		}
@@ -53,7 +54,7 @@ func (b *Book) checkMappedColumns(f *finder) error {
 	for _, role := range Roles() {
 		for _, name := range f.mapped[role] {
 			if f.named(name) < 0 && !b.mayBeInQuestions(role) {
-				return f.missing(name)
+				return f.missing(advice.Errorf("%w %s; %s", sheet.ErrNoColumn, name, ColumnHint(role, "NAME")))
 			}
 		}
 	}

@@ -1,8 +1,13 @@
 package gradebook
 
 import (
+	"errors"
 	"regexp"
 	"slices"
+	"strings"
+
+	"runexp/internal/lists"
+	"runexp/internal/sheet"
 )
 
 // moodle is Moodle's Responses report. A question has up to three columns: its text, the response and the right answer.
@@ -84,6 +89,24 @@ func (h *wideHeader) rightAnswerColumns(s Slot, languages []moodleWords) []int {
 
 // moodleTotal matches the folded name of the column before the questions, such as "grade/10.00".
 var moodleTotal = regexp.MustCompile(`^\D+/\d+([.,]\d+)?$`)
+
+// moodleMarks matches the name of a question's column in the Grades report, such as "Q. 1 /2.00" or "F 1 /2,00".
+var moodleMarks = regexp.MustCompile(`^\D+\d+\s/\d+([.,]\d+)?$`)
+
+var errMoodleGrades = errors.New("this is Moodle's Grades report, which has marks and no answers; " +
+	"in the quiz, go to Results, choose the Responses report, and download that")
+
+// isMoodleGrades reports whether a header has nothing but the questions' marks after the total, and no answers before.
+func isMoodleGrades(f *finder) bool {
+	names := lists.Filter(f.header, isFilled)
+	first := 1 + slices.IndexFunc(names, func(name string) bool { return moodleTotal.MatchString(sheet.Fold(name)) })
+	isOther := func(name string) bool { return !moodleMarks.MatchString(strings.TrimSpace(name)) }
+	if first == 0 || first == len(names) || slices.ContainsFunc(names[first:], isOther) {
+		return false
+	}
+	return f.mapped["answers"] == nil && f.role("answer") < 0 && !slices.ContainsFunc(moodleLanguages(),
+		func(w moodleWords) bool { return hasName(names, w.response+"1") })
+}
 
 // otherMoodleWords reads the words of any language from the columns after the total. Of two columns, the second
 // is the right answer if its name has the first one's in it.

@@ -2,11 +2,11 @@ package gradebook
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"runexp/internal/advice"
 	"runexp/internal/lists"
 	"runexp/internal/sheet"
 )
@@ -34,7 +34,7 @@ func (b *Book) openSheet(path string) (*layout, error) {
 		if err := b.refuseHeaderAsRow(); err != nil {
 			return nil, err
 		}
-		b.note("%s is read as having no header, so its first row counts as answers.", path)
+		b.note("%s is read as having no header, so its first row counts as answers.", b.file())
 	case errors.Is(err, sheet.ErrNoColumn):
 		// This is the last resort, since a title above a header may look the same.
 		b.Sheet, _ = encoding.Open(path, b.checkUnnamedStudents)
@@ -48,7 +48,7 @@ func (b *Book) openSheet(path string) (*layout, error) {
 	}
 	l, err := b.layoutOf(b.Sheet.Header, b.Sheet)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, advice.Errorf("%s: %w", b.file(), err)
 	}
 	return l, nil
 }
@@ -111,8 +111,8 @@ func (b *Book) refuseHeaderAsRow() error {
 	for _, role := range Roles() {
 		for _, name := range b.options.Columns[role] {
 			if cell := b.Sheet.Cell(first, position(name)-1); isUsualFor(role, cell) {
-				return b.Sheet.Errorf(first, "this row looks like a header; name the columns as it does, as in --column %s=%q, "+
-					"and not by position", role, cell)
+				hint := advice.Column.Hint("name the columns as it does, as in --column %s=%q", role, cell).For(role)
+				return b.Sheet.Errorf(first, "this row looks like a header; %s, and not by position", hint)
 			}
 		}
 	}

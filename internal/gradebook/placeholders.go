@@ -3,6 +3,7 @@ package gradebook
 import (
 	"cmp"
 
+	"runexp/internal/advice"
 	"runexp/internal/scheme"
 )
 
@@ -68,6 +69,6 @@ func (b *Book) dropGrades(questions map[*Question]int) {
 			ids = append(ids, q.ID)
 		}
 	}
-	b.note("Every answer to %s has -1, so they count as not graded. "+
-		"If -1 is a grade, give a scale that has it, such as --scale='-1 to 1'.", quoted(ids))
+	b.note("Every answer to %s has -1, so they count as not graded.%s", quoted(ids),
+		advice.Detail(" If -1 is a grade, give a scale that has it, such as --scale='-1 to 1'."))
 }

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	. "runexp/internal/testenv"
+
+	"runexp/internal/advice"
 )
 
 // A reading is a sheet, and what must be understood of it.
@@ -36,7 +38,7 @@ func checkReadings(t *testing.T, readings []reading) {
 			b := Must(Open(path, r.options))(t)
 			Must(b.Interpret())(t)
 			Equal(t, "platform", b.Platform, r.platform)
-			Has(t, strings.Join(b.Notes, "\n"), r.note)
+			Has(t, advice.Lines(b.Notes), r.note)
 		})
 	}
 }
@@ -51,7 +53,7 @@ func TestD2L(t *testing.T) {
 				"a,1,3,LA,How?,FALSE,thus,,0,4\nb,1,3,LA,How?,FALSE,,,0,4",
 			platform: "D2L",
 			want:     []string{"2/a|Why?||so & so|1|0-2", "2/b|Why?||a <p> tag||0-2", "3/a|How?||thus||0-4", "3/b|How?||||0-4"},
-			note:     `Left out, as multiple choice or as not in --questions: "Which?"`,
+			note:     `Left out, as multiple choice or as not in the sheet of questions: "Which?"`,
 		},
 		{
 			name:     "drawn at random",
@@ -205,7 +207,7 @@ func TestCanvasWithQuestions(t *testing.T) {
 			questions: "question_id,question,reference\n101,Why?,So.",
 			platform:  "Canvas",
 			want:      []string{"101/11|Why?|So.|so||0-2"},
-			note:      `Left out, as not in --questions: "100" "102"`,
+			note:      `Left out, as not in the sheet of questions: "100" "102"`,
 		},
 		{name: "none listed", text: export, questions: "question,reference\nWho?,I.", refusal: "none of its questions is in"},
 	})

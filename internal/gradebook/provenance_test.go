@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	. "runexp/internal/testenv"
+
+	"runexp/internal/advice"
 )
 
 // origins has a word for each answer: a person's grade, the machine's in brackets with ! for a flag, or - for none.
@@ -127,6 +129,6 @@ func TestRowsThatMatchNothingAreNamed(t *testing.T) {
 	}
 	b := Must(Open(file(t, "answer_id,question_id,answer\na1,Q,a"), o))(t)
 	Equal(t, "grades", origins(b), "1 1")
-	Has(t, strings.Join(b.Notes, "\n"), "f.csv:3: from here on, 1 of the answers match none", `"a8". They are added`,
+	Has(t, advice.Lines(b.Notes), "f.csv:3: from here on, 1 of the answers match none", `"a8". They are added`,
 		`"a9". They have no grade`, `no answer belongs to "Unasked"`)
 }

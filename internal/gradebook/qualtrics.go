@@ -126,7 +126,7 @@ func readQualtricsRows(b *Book, l *layout) {
 			l.aliases[column] = name
 		}
 		if text := labels.text(column); !isGraded && asksForDetail.MatchString(text) && isSentence(text) {
-			b.note("%q is taken to ask who the student is. To grade it, give --column answers=NAME for each question.", text)
+			b.note("%q is taken to ask who the student is. To grade it, %s.", text, answersHint())
 		}
 	}
 }

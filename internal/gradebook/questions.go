@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"runexp/internal/advice"
 	"runexp/internal/scheme"
 	"runexp/internal/sheet"
 	"runexp/internal/wording"
@@ -66,7 +67,7 @@ func (b *Book) readQuestions(answersPath string) error {
 		}
 	}
 	l := layout{slots: []Slot{s}, id: -1, student: -1, split: -1}
-	b.note("%s: %s.", path, l.describeColumns(questions.Header))
+	b.note("%s: %s.", advice.File(path), l.describeColumns(questions.Header))
 	return nil
 }
 
@@ -90,11 +91,11 @@ func (b *Book) questionSheetColumns(header []string, sameFile bool) (Slot, error
 		s.references = []int{column}
 	}
 	if s.question < 0 && s.questionID < 0 {
-		return s, f.missing("question or question_id")
+		return s, f.missing(fmt.Errorf("%w question or question_id", sheet.ErrNoColumn))
 	}
 	addsSomething := s.question >= 0 && s.questionID >= 0 || s.references != nil || s.max >= 0
 	if !addsSomething || sameFile && f.role("answer") >= 0 {
-		return s, f.missing("reference, in a sheet of questions")
+		return s, f.missing(fmt.Errorf("%w reference, in a sheet of questions", sheet.ErrNoColumn))
 	}
 	return s, f.err
 }
@@ -132,13 +133,13 @@ func (b *Book) noteUnanswered(listed []*Question) error {
 		return b.noQuestionMatches()
 	}
 	b.note("%s: no answer belongs to %s. If some should, make the ids or the texts the same in both sheets.",
-		b.options.Questions, quoted(names))
+		advice.File(b.options.Questions), quoted(names))
 	return nil
 }
 
 func (b *Book) noQuestionMatches() error {
-	return fmt.Errorf("%s: none of its questions is in %s; make the ids or the texts the same in both, "+
-		"or leave out --questions", b.options.Questions, b.Sheet.Path)
+	return advice.Errorf("%s: none of its questions is in %s; make the ids or the texts the same in both%s",
+		advice.File(b.options.Questions), b.file(), advice.Detail(", or leave out --questions"))
 }
 
 // question returns the question that a row is about, after adding the row's text and references to it.
@@ -229,7 +230,7 @@ func (b *Book) setText(q *Question, text string, at place) error {
 	}
 	if wording.Key(text) != wording.Key(q.Text) {
 		return at.errorf("question %s has the text %.200q, but in %s it has %.200q; if it is one question, make the "+
-			"texts the same, and if they are two, give each an id of its own", q.ID, text, q.textAt, q.Text)
+			"texts the same, and if they are two, give each an id of its own", q.ID, text, q.textAt.inFile(), q.Text)
 	}
 	return nil
 }
@@ -278,7 +279,7 @@ func (q *Question) setScale(minCell, maxCell string, at place) error {
 		return nil
 	}
 	if q.Scale.Max != s.Max || minCell != "" && q.Scale.Min != s.Min {
-		return at.errorf("question %s has the scale %s, but in %s it has %s", q.ID, s, q.scaleAt, q.Scale)
+		return at.errorf("question %s has the scale %s, but in %s it has %s", q.ID, s, q.scaleAt.inFile(), q.Scale)
 	}
 	return nil
 }
@@ -287,7 +288,8 @@ func (q *Question) setScale(minCell, maxCell string, at place) error {
 func (b *Book) NeedReferences() error {
 	for _, q := range b.Questions {
 		if len(q.References) == 0 {
-			return q.Errorf("question %s has no reference answer; add a column named reference, or give --questions FILE", q.ID)
+			return q.Errorf("question %s has no reference answer; add a column named reference, or %s",
+				q.ID, advice.Reference.Hint("give --questions FILE"))
 		}
 	}
 	return nil

@@ -2,10 +2,10 @@ package gradebook
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
+	"runexp/internal/advice"
 	"runexp/internal/lists"
 	"runexp/internal/sheet"
 )
@@ -108,13 +108,14 @@ func (b *Book) refineExport(l *layout) error {
 		return b.noWrittenAnswers()
 	}
 	if len(left) > 0 {
-		b.note("Left out, as multiple choice or as not in --questions: %s.", quoted(lists.Distinct(left, strings.TrimSpace)))
+		b.note("Left out, as multiple choice or as not in the sheet of questions: %s.",
+			quoted(lists.Distinct(left, strings.TrimSpace)))
 	}
 	return nil
 }
 
 func (b *Book) noWrittenAnswers() error {
-	return fmt.Errorf("%s has only multiple-choice questions and the like, and no written answers", b.Sheet.Path)
+	return advice.Errorf("%s has only multiple-choice questions and the like, and no written answers", b.file())
 }
 
 // assumeOneQuestion reads a sheet that names no question, unless its rows suggest that there are several.
@@ -122,26 +123,27 @@ func (b *Book) assumeOneQuestion(l *layout) error {
 	if len(b.Questions) == 1 {
 		return nil
 	}
-	missing := b.Sheet.Path + ": no column is named " + fmt.Sprintf(columnAdvice, "question or question_id", "question")
+	missing := advice.Errorf("%s: %v", b.file(), noQuestionColumn())
 	if len(b.Questions) > 1 {
-		return fmt.Errorf("%s, and its ids are not those of the questions", missing)
+		return advice.Errorf("%w, and its ids are not those of the questions", missing)
 	}
 	s := l.slots[0]
 	students := b.studentColumns(l)
 	hasStudents := slices.Max(students) >= 0
 	if hasStudents && l.attempt < 0 && b.countDistinct(students...) < b.countCells(slices.Max(students), isFilled) {
-		return fmt.Errorf("%s, but some students have several rows", missing)
+		return advice.Errorf("%w, but some students have several rows", missing)
 	}
 	for column, name := range b.Sheet.Header {
 		isOther := !slices.Contains([]int{s.answer, s.grade, l.attempt}, column) && !isAboutStudent(name)
 		mayBeQuestion := !hasStudents && column < s.answer || slices.Contains(s.references, column) || column == s.max
 		if isOther && mayBeQuestion && b.varies(column, "") && b.countDistinct(column) < b.countCells(column, isFilled) {
-			return fmt.Errorf("%s, but the column %q may tell several apart; if there is only one, give it with --questions",
-				missing, name)
+			return advice.Errorf("%w, but the column %q may tell several apart; if there is only one, %s",
+				missing, name, advice.OnlyQuestion.Hint("give it with --questions"))
 		}
 	}
 	b.addQuestion("1", place{b.Sheet, 0})
-	b.note("No column names a question, so all answers count as one question's. If not, give --column question=NAME.")
+	b.note("No column names a question, so all answers count as one question's. If not, %s.",
+		ColumnHint("question", "NAME"))
 	return nil
 }
 

@@ -2,12 +2,12 @@ package gradebook
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"runexp/internal/advice"
 	"runexp/internal/lists"
 )
 
@@ -32,11 +32,12 @@ func (b *Book) keepQuestions(l *layout) error {
 	}
 	l.slots = lists.Filter(l.slots, b.holdsAnswers)
 	if len(l.slots) == 0 {
-		return fmt.Errorf("%s: no column seems to hold answers; give --column answer=NAME and --column question=NAME, "+
-			"or if a row is a student's, --column answers=NAME for each question", b.Sheet.Path)
+		return advice.Errorf("%s: no column seems to hold answers; %s", b.file(),
+			advice.Layout.Hint("give --column answer=NAME and --column question=NAME, "+
+				"or if a row is a student's, --column answers=NAME for each question"))
 	}
 	if slices.ContainsFunc(l.slots, func(s Slot) bool { return s.guess != certain && s.grade < 0 }) {
-		b.note("Which columns are questions is a guess. To list them, give --column answers=NAME for each.")
+		b.note("Which columns are questions is a guess. To list them, %s.", answersHint())
 	}
 	return nil
 }
@@ -53,11 +54,11 @@ func (b *Book) leaveOutChoices(l *layout) error {
 		return nil
 	}
 	if len(left) == len(l.slots) {
-		return fmt.Errorf("%w; to grade one all the same, give --column answers=NAME", b.noWrittenAnswers())
+		return advice.Errorf("%w; to grade one all the same, %s", b.noWrittenAnswers(), answersHint())
 	}
 	l.slots = slices.DeleteFunc(l.slots, func(s Slot) bool { return s.isChoice })
-	b.note("Left out, as multiple choice and the like: %s. To choose the questions, list them in --questions.",
-		quoted(left))
+	b.note("Left out, as multiple choice and the like: %s. To choose the questions, %s.",
+		quoted(left), advice.AnswerColumns.Hint("list them in --questions"))
 	return nil
 }
 
@@ -79,7 +80,7 @@ func (b *Book) keepListed(l *layout) error {
 		return b.noQuestionMatches()
 	}
 	if len(left) > 0 {
-		b.note("Left out, as not in --questions: %s.", quoted(left))
+		b.note("Left out, as not in the sheet of questions: %s.", quoted(left))
 	}
 	l.slots = kept
 	return nil

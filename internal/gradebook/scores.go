@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"runexp/internal/advice"
 	"runexp/internal/scheme"
 )
 
@@ -39,8 +40,8 @@ func (b *Book) interpretScores(graded []*Answer) error {
 	names := b.fitSteps(byScale)
 	b.note("The grades are scores, on the scales %s.", quoted(names))
 	if guessed {
-		b.note("That is a guess from the scores, with the highest as the best. " +
-			"Give --scale or data.scale, or --labels or data.labels if the numbers are classes.")
+		b.note("That is a guess from the scores, with the highest as the best. "+
+			"If it is wrong, %s; or if the numbers are classes, %s.", scaleHint(), advice.Labels.Hint("give --labels"))
 	}
 	return nil
 }
@@ -69,12 +70,12 @@ func (b *Book) assignScales(graded []*Answer, scores []float64) (guessed bool, e
 			q.Scale = new(*guess)
 			guessed = true
 		default:
-			return false, q.Errorf("question %s has no scale; add a column named max_score, or give --scale", q.ID)
+			return false, q.Errorf("question %s has no scale; add a column named max_score, or %s", q.ID, scaleHint())
 		}
 	}
 	if len(lowered) > 0 {
 		b.note("Some questions seem to be out of fewer points than the others: %s. "+
-			"If not, give --scale; a column named max_score gives each its own.", quoted(lowered))
+			"If not, %s; a column named max_score gives each its own.", quoted(lowered), scaleHint())
 	}
 	return guessed, nil
 }
@@ -145,7 +146,8 @@ func (b *Book) fitSteps(scores map[scheme.Scale][]float64) (names []string) {
 			fitted[s] = s.Fit(scores[s])
 			names = append(names, fitted[s].String())
 			if s.Step == 0 && !fitted[s].HasUsualStep(scores[s]) {
-				b.note("No usual step fits %s, so a hundredth of it is taken. To choose, give --scale '%[1]s by STEP'.", s)
+				b.note("No usual step fits %s, so a hundredth of it is taken. To choose, %s.",
+					s, advice.Step.Hint("give --scale '%s by STEP'", s))
 			}
 		}
 		*q.Scale = fitted[s]

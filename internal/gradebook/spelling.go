@@ -30,12 +30,13 @@ func (b *Book) checkSpelling(graded []*Answer, labels []string) error {
 			if a == nil || 2*counts[scheme.Fold(rare)] > counts[scheme.Fold(common)] {
 				continue
 			}
-			const advice = "correct it, or list your classes with --labels, or data.labels in a config"
 			switch slipOf([]rune(scheme.Fold(rare)), []rune(scheme.Fold(common))) {
 			case misspelt:
-				return a.Errorf("the label %q looks like a misspelling of %q; %s", a.Grade, common, advice)
+				return a.Errorf("the label %q looks like a misspelling of %q; correct it, or %s",
+					a.Grade, common, labelsHint())
 			case otherLetter:
-				b.note("%s: the label %q counts as a class of its own. If it means %q, correct it.", a.gradedAt, a.Grade, common)
+				b.note("%s: the label %q counts as a class of its own. If it means %q, correct it.",
+					a.gradedAt.inFile(), a.Grade, common)
 			case noSlip:
 			}
 		}

@@ -1,11 +1,11 @@
 package gradebook
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
+	"runexp/internal/advice"
 	"runexp/internal/lists"
 	"runexp/internal/wording"
 )
@@ -23,17 +23,20 @@ func (b *Book) leaveOut(test func(row int) bool) []int {
 }
 
 // places names and quotes the first few rows, and counts the rest.
-func (b *Book) places(rows []int) string {
+func (b *Book) places(rows []int) *advice.Message {
 	const most, longest = 5, 60
-	var places []string
+	var formats []string
+	var arguments []any
 	for _, row := range rows[:min(len(rows), most)] {
 		text := strings.Join(lists.Filter(b.Sheet.Rows[row], isFilled), ", ")
-		places = append(places, fmt.Sprintf("%s %q", b.Sheet.Place(row), wording.Shorten(text, longest)))
+		formats = append(formats, "%s %q")
+		arguments = append(arguments, b.Sheet.Place(row), wording.Shorten(text, longest))
 	}
+	places := advice.Notef(strings.Join(formats, ", "), arguments...)
 	if len(rows) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(places, ", "), len(rows)-most)
+		return advice.Notef("%s and %d more", places, len(rows)-most)
 	}
-	return strings.Join(places, ", ")
+	return places
 }
 
 // leaveOutStrays leaves out the lines of text and the rows that sum up the others. It refuses a row that may be one of
@@ -53,7 +56,7 @@ func (b *Book) leaveOutStrays(l *layout) error {
 	summaries := b.leaveOut(func(row int) bool { return !t.hasAnswer(row) && t.isSummary(row) })
 	strays := b.leaveOut(func(row int) bool { return !t.hasAnswer(row) && t.isStray(row) })
 	if len(b.rows) == 0 {
-		return fmt.Errorf("%s has no rows of answers", b.Sheet.Path)
+		return advice.Errorf("%s has no rows of answers", b.file())
 	}
 	if len(summaries) > 0 {
 		b.note("Left out, as summaries of the other rows: %s.", b.places(summaries))

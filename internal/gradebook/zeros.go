@@ -3,6 +3,7 @@ package gradebook
 import (
 	"strings"
 
+	"runexp/internal/advice"
 	"runexp/internal/lists"
 	"runexp/internal/scheme"
 )
@@ -57,6 +58,6 @@ func (b *Book) noteDroppedZeros() {
 	}
 	questions := lists.Distinct(dropped, func(a Answer) string { return a.Question.ID })
 	b.note("Zeros that count as not graded: %d, under %s. The platform may give 0 points to an answer that nobody "+
-		"has marked. If the zeros are your grades, give --keep-zeros, or data.keep_zeros = true in a config.",
-		len(dropped), quoted(questions))
+		"has marked. If the zeros are your grades, %s.",
+		len(dropped), quoted(questions), advice.Zeros.Hint("give --keep-zeros"))
 }

@@ -2,10 +2,11 @@ package gradebook
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	. "runexp/internal/testenv"
+
+	"runexp/internal/advice"
 )
 
 const (
@@ -26,11 +27,11 @@ func TestAPlatformsZerosAreNoGrades(t *testing.T) {
 		Must(b.Interpret())(t)
 		Equal(t, name, origins(b), "4 - - -")
 		Equal(t, name, b.DroppedZeros, 2)
-		Has(t, strings.Join(b.Notes, "\n"), "not graded: 2,", "--keep-zeros", "data.keep_zeros")
+		Has(t, advice.Lines(b.Notes), "not graded: 2,", "--keep-zeros")
 
 		kept := Must(Open(file(t, text), Options{Zeros: true}))(t)
 		Equal(t, name+", kept", []int{len(kept.Graded()), kept.DroppedZeros}, []int{3, 0})
-		Lacks(t, strings.Join(kept.Notes, "\n"), "--keep-zeros")
+		Lacks(t, advice.Lines(kept.Notes), "--keep-zeros")
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"runexp/internal/advice"
 	"runexp/internal/lists"
 )
 
@@ -69,17 +70,40 @@ func ParseScale(text string) (Scale, error) {
 
 // Check refuses a scale that does not go upward in whole steps.
 func (s Scale) Check() error {
-	// Ends that Text writes alike would give a single label.
-	if s.Max <= s.Min || Text(s.Max) == Text(s.Min) || s.Step != 0 && !s.hasEqualSteps() {
-		return fmt.Errorf("the scale %s must go upward, in up to %d equal steps", s, maxSteps-1)
+	ends := Scale{Min: s.Min, Max: s.Max}
+	switch {
+	case s.Max <= s.Min || Text(s.Max) == Text(s.Min): // ends that Text writes alike would give a single label
+		return advice.Errorf("the scale's highest score, %s, must be above the lowest, %s; %s",
+			Text(s.Max), Text(s.Min), advice.Scale.Hint(`write the lowest first, as in "0-5"`))
+	case s.Step == 0 || s.hasEqualSteps():
+		return nil
+	case s.hasTooManySteps():
+		return advice.Errorf("a step of %s cuts the scale %s into more than %d parts; %s",
+			Text(s.Step), ends, maxSteps-1, s.stepHint())
 	}
-	return nil
+	return advice.Errorf("the scale %s cannot be cut into whole steps of %s; %s", ends, Text(s.Step), s.stepHint())
 }
+
+// stepHint gives a step that would do: the usual one nearest to the scale's own, or else a round share of the range.
+func (s Scale) stepHint() advice.Hint {
+	steps := usualSteps()
+	slices.SortStableFunc(steps, func(a, b float64) int { return cmp.Compare(math.Abs(a-s.Step), math.Abs(b-s.Step)) })
+	steps = append(steps, 2, 5, 10, 20, 50, 100, (s.Max-s.Min)/10)
+	for _, step := range steps {
+		s.Step = step
+		if s.hasEqualSteps() {
+			break
+		}
+	}
+	step := Text(s.Step)
+	return advice.Step.Hint("change the step, as in '%s-%s by %s'", Text(s.Min), Text(s.Max), step).For(step)
+}
+
+func (s Scale) hasTooManySteps() bool { return (s.Max-s.Min)/s.Step > maxSteps-0.5 }
 
 // hasEqualSteps reports whether the step leads from Min to Max, giving 2 to maxSteps scores.
 func (s Scale) hasEqualSteps() bool {
-	tooMany := (s.Max-s.Min)/s.Step > maxSteps-0.5
-	return s.isStep(s.Max) && !tooMany && s.Steps() >= 2
+	return s.isStep(s.Max) && !s.hasTooManySteps() && s.Steps() >= 2
 }
 
 func (s Scale) String() string {
@@ -137,8 +161,8 @@ func (s Scale) CheckStep() error {
 			example.Step = (s.Max - s.Min) / steps
 		}
 	}
-	return fmt.Errorf("the scale %s needs a step that divides it into %d parts at most; write it as in --scale '%s'",
-		s, maxSteps-1, example)
+	return advice.Errorf("the scale %s needs a step that divides it into %d parts at most; %s",
+		s, maxSteps-1, advice.Step.Hint("write it as in --scale '%s'", example).For(Text(example.Step)))
 }
 
 // Steps returns the number of scores, both ends included.

@@ -2,13 +2,14 @@ package sheet
 
 import (
 	"bytes"
-	"fmt"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"runexp/internal/advice"
 )
 
 // An Encoding is the WHATWG name of an encoding, or "" for UTF-8. It is for text files that are not UTF-8.
@@ -26,7 +27,8 @@ func (e Encoding) decoder() (transform.Transformer, error) {
 	}
 	named, err := htmlindex.Get(string(e))
 	if err != nil {
-		return nil, fmt.Errorf("no encoding is named %q; give a WHATWG name, such as windows-1252, shift_jis or gbk", e)
+		return nil, advice.Errorf("no encoding is named %q; %s", e,
+			advice.Encoding.Hint("give a WHATWG name, such as windows-1252, shift_jis or gbk"))
 	}
 	return named.NewDecoder(), nil
 }
@@ -42,13 +44,15 @@ func (s *Sheet) decode(raw []byte) ([]byte, error) {
 	}
 	text, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(decoder), encoding.UTF8Validator), raw)
 	if err != nil {
-		return nil, fmt.Errorf("%s is not UTF-8 text, at line %d; save it as CSV UTF-8, or name its encoding with "+
-			"--encoding, or data.encoding in a config (Excel in western Europe writes windows-1252)", s.Path, lastLine(text))
+		return nil, advice.Errorf("%s is not UTF-8 text, at line %d; save it as CSV UTF-8, or %s "+
+			"(Excel in western Europe writes windows-1252)",
+			s.file(), lastLine(text), advice.Encoding.Hint("name its encoding with --encoding"))
 	}
 	// A decoder gives no error for bytes that are not valid. It puts this character in their place.
 	replacement := []byte("\ufffd")
 	if before, _, found := bytes.Cut(text, replacement); found && s.encoding != "" && !bytes.Contains(raw, replacement) {
-		return nil, fmt.Errorf("%s:%d: this is not %s text; name another encoding", s.Path, lastLine(before), s.encoding)
+		return nil, advice.Errorf("%s: this is not %s text; %s",
+			s.line(lastLine(before)), s.encoding, advice.Encoding.Hint("name another encoding"))
 	}
 	return text, nil
 }

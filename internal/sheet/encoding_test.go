@@ -34,7 +34,7 @@ func TestANamedEncodingIsForFilesThatAreNotUTF8(t *testing.T) {
 
 func TestNoEncodingIsGuessed(t *testing.T) {
 	const western = "id,grade\n1,caf\xe9\n"
-	Fails(t, Err(openIn(t, "", western)), "f.csv is not UTF-8 text, at line 2", "--encoding", "data.encoding")
+	Fails(t, Err(openIn(t, "", western)), "f.csv is not UTF-8 text, at line 2", "--encoding")
 	Fails(t, Err(openIn(t, "windows-1252", "\ufeff"+western)), "f.csv is not UTF-8")
 	Fails(t, Err(openIn(t, "", utf16Text)), "f.csv: no column is named id", `i\x00d\x00`)
 	Fails(t, Err(openIn(t, "utf-8", western)), "f.csv:2: this is not utf-8 text")

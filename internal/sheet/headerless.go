@@ -3,6 +3,8 @@ package sheet
 import (
 	"fmt"
 	"strconv"
+
+	"runexp/internal/advice"
 )
 
 // OpenWithoutHeader reads a CSV, TSV or xlsx file whose first row is like any other. Its columns are named 1, 2 and
@@ -23,7 +25,8 @@ func (e Encoding) OpenWithoutHeader(path string, columns int) (*Sheet, error) {
 		return nil, s.tooManyColumns()
 	}
 	if width < columns {
-		return nil, fmt.Errorf("%s has no column %d: its widest row has %d cells, and the first is 1", path, columns, width)
+		return nil, advice.Errorf("%s has no column %d: its widest row has %d cells, and the first is 1",
+			s.file(), columns, width)
 	}
 	s.Header = nil
 	for column := range width {
@@ -53,7 +56,7 @@ func (s *Sheet) readWithoutHeader(text []byte) error {
 		}
 	}
 	if most == 0 {
-		return fmt.Errorf("%s has no column %d: none of its first rows has that many cells", s.Path, s.leastColumns)
+		return advice.Errorf("%s has no column %d: none of its first rows has that many cells", s.file(), s.leastColumns)
 	}
 	s.Header = make([]string, width)
 	if delimiter == '\t' && hasRowOnEachLine(text, width) {

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"runexp/internal/advice"
 )
 
 // A jsonReader turns JSON objects into records. It makes a column of each key, in the order of first appearance.
@@ -40,7 +42,7 @@ func (s *Sheet) readJSONLines(text []byte, isHeader HeaderTest) error {
 		}
 		record, err := r.record(line)
 		if err != nil {
-			return fmt.Errorf("%s:%d: %w (each line must be one JSON object)", s.Path, number, err)
+			return advice.Errorf("%s: %w (each line must be one JSON object)", s.line(number), err)
 		}
 		if err := r.add(record, number); err != nil {
 			return err
@@ -52,7 +54,8 @@ func (s *Sheet) readJSONLines(text []byte, isHeader HeaderTest) error {
 func (s *Sheet) readJSONArray(text []byte, isHeader HeaderTest) error {
 	// Unmarshal keeps no item here. Unlike a Decoder, it tells where in the text a fault is.
 	if syntax, found := errors.AsType[*json.SyntaxError](json.Unmarshal(text, &[0]any{})); found {
-		return fmt.Errorf("%s:%d: %w (the file must be one JSON array)", s.Path, lastLine(text[:syntax.Offset]), syntax)
+		return advice.Errorf("%s: %w (the file must be one JSON array)",
+			s.line(lastLine(text[:syntax.Offset])), malformed(syntax))
 	}
 	r := s.newJSONReader(isHeader)
 	items := json.NewDecoder(bytes.NewReader(text))
@@ -66,7 +69,8 @@ func (s *Sheet) readJSONArray(text []byte, isHeader HeaderTest) error {
 		counted = start
 		record, err := r.record(item)
 		if err != nil {
-			return fmt.Errorf("%s: %w (each item must be a JSON object)", s.placeOfItem(line, number), err)
+			return advice.Errorf("%s: %w (each item must be a JSON object)",
+				advice.Place{Path: s.Path, Line: line, Item: number}, err)
 		}
 		if err := r.add(record, line); err != nil {
 			return err
@@ -78,9 +82,8 @@ func (s *Sheet) readJSONArray(text []byte, isHeader HeaderTest) error {
 	return nil
 }
 
-// placeOfItem names an item of an array by its number too, since all may be on one line.
-func (s *Sheet) placeOfItem(line, number int) string {
-	return fmt.Sprintf("%s:%d (item %d)", s.Path, line, number)
+func malformed(cause error) error {
+	return advice.Errorf("the JSON is malformed%s", advice.Detailf(": %v", cause))
 }
 
 func (r *jsonReader) add(record []string, line int) error {
@@ -94,7 +97,7 @@ func (r *jsonReader) add(record []string, line int) error {
 func (r *jsonReader) decode(object []byte) error {
 	clear(r.object)
 	if err := json.Unmarshal(object, &r.object); err != nil {
-		return err
+		return malformed(err)
 	}
 	sorted := slices.Sorted(maps.Keys(r.object))
 	if r.previousKeys != nil && slices.Equal(sorted, r.previousKeys) {

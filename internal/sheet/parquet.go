@@ -3,7 +3,6 @@ package sheet
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"math/big"
@@ -13,6 +12,8 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
+
+	"runexp/internal/advice"
 )
 
 // A parquetColumn turns values into text.
@@ -26,10 +27,10 @@ type parquetColumn struct {
 func (s *Sheet) readParquet(r io.ReaderAt, size int64, isHeader HeaderTest) error {
 	f, err := parquet.OpenFile(r, size)
 	if err != nil {
-		return fmt.Errorf("%s is not a readable Parquet file: %w", s.Path, err)
+		return advice.Errorf("%s is not a readable Parquet file%s", s.file(), advice.Detailf(": %v", err))
 	}
 	if f.NumRows() > maxRows {
-		return fmt.Errorf("%s: the limit is %d rows", s.Path, maxRows)
+		return advice.Errorf("%s: the limit is %d rows", s.file(), maxRows)
 	}
 	var columns []parquetColumn
 	s.Header, columns = parquetColumns(f)
@@ -88,7 +89,7 @@ func (s *Sheet) readParquetRows(f *parquet.File, columns []parquetColumn) error 
 				unpacked += len(record[i])
 			}
 			if unpacked > maxUnpackedBytes {
-				return fmt.Errorf("%s: the limit is %d MB unpacked", s.Path, maxUnpackedBytes>>20)
+				return advice.Errorf("%s: the limit is %d MB unpacked", s.file(), maxUnpackedBytes>>20)
 			}
 			if err := s.add(record, line); err != nil {
 				return err
@@ -98,7 +99,7 @@ func (s *Sheet) readParquetRows(f *parquet.File, columns []parquetColumn) error 
 			return nil
 		}
 		if readErr != nil {
-			return s.withPath(readErr)
+			return s.damaged(readErr)
 		}
 	}
 }

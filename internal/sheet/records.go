@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"runexp/internal/advice"
 	"runexp/internal/table"
 )
 
@@ -55,11 +56,11 @@ func (s *Sheet) findHeader(next recordReader, isHeader HeaderTest) (found bool, 
 }
 
 func (s *Sheet) tooManyColumns() error {
-	return fmt.Errorf("%s: the limit is %d columns", s.Path, maxColumns)
+	return advice.Errorf("%s: the limit is %d columns", s.file(), maxColumns)
 }
 
 func (s *Sheet) tooManyRows() error {
-	return fmt.Errorf("%s: the limit is %d rows and %d cells", s.Path, maxRows, maxCells)
+	return advice.Errorf("%s: the limit is %d rows and %d cells", s.file(), maxRows, maxCells)
 }
 
 // removeGuards takes off the apostrophes that keep a spreadsheet from running text as a formula.
@@ -80,10 +81,10 @@ func filledBeyond(record []string, width int) bool {
 // noHeaderError says what the likeliest header lacks.
 func (s *Sheet) noHeaderError(isHeader HeaderTest) error {
 	if s.Header == nil {
-		return fmt.Errorf("%s is empty", s.Path)
+		return advice.Errorf("%s is empty; choose a file that has the students' answers", s.file())
 	}
-	shown := s.Header[:min(len(s.Header), 30)]
-	return fmt.Errorf("%s: %w; its columns seem to be %.60q", s.Path, isHeader(s.Header), shown)
+	shown := fmt.Sprintf("%.60q", s.Header[:min(len(s.Header), 30)])
+	return advice.Errorf("%s: %w; its columns seem to be %s", s.file(), isHeader(s.Header), strings.Trim(shown, "[]"))
 }
 
 func (s *Sheet) readBody(next recordReader) error {
@@ -111,7 +112,7 @@ func (s *Sheet) add(record []string, line int) error {
 	case len(s.Rows) == maxRows || s.cells > maxCells:
 		return s.tooManyRows()
 	case len(record) > 1 && slices.Equal(record, s.Header):
-		return fmt.Errorf("%s:%d: the header is there a second time; remove that row", s.Path, line)
+		return advice.Errorf("%s: the header is there a second time; remove that row", s.line(line))
 	}
 	row := make([]string, len(record))
 	for i, cell := range record {

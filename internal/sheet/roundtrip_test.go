@@ -26,7 +26,7 @@ func checkRoundTrip(t *testing.T, path string, header []string, rows [][]string)
 	for i, row := range s.Rows {
 		padded := make([]string, len(header))
 		copy(padded, row)
-		Equal(t, s.Place(i), fmt.Sprintf("%q", padded), fmt.Sprintf("%q", rows[i]))
+		Equal(t, s.Place(i).String(), fmt.Sprintf("%q", padded), fmt.Sprintf("%q", rows[i]))
 	}
 }
 

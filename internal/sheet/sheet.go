@@ -4,12 +4,12 @@ package sheet
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
 
+	"runexp/internal/advice"
 	"runexp/internal/corpus"
 )
 
@@ -34,13 +34,14 @@ type Sheet struct {
 	// leastColumns is set for a file with no header.
 	leastColumns int
 
-	lines    []int32  // of each row in the file
-	files    []string // of each row, if Path is a folder
-	items    []int    // the number of each row, if the file is a JSON array
-	encoding Encoding
-	guarded  bool                // the format may have an apostrophe before text that looks like a formula
-	cells    int                 // read so far
-	interned []map[string]string // by column, while the file is read
+	lines      []int32  // of each row in the file
+	files      []string // of each row, if Path is a folder
+	items      []int    // the number of each row, if the file is a JSON array
+	encoding   Encoding
+	hasNoLines bool                // the file is a workbook or Parquet, so the numbers in lines are those of rows
+	guarded    bool                // the format may have an apostrophe before text that looks like a formula
+	cells      int                 // read so far
+	interned   []map[string]string // by column, while the file is read
 }
 
 // A HeaderTest returns an error that wraps ErrNoColumn for a row that is not the header.
@@ -77,7 +78,7 @@ func (e Encoding) Open(path string, isHeader HeaderTest) (*Sheet, error) {
 		return nil, err
 	}
 	if len(s.Rows) == 0 {
-		return nil, fmt.Errorf("%s has no rows", path)
+		return nil, advice.Errorf("%s has no rows below its header", s.file())
 	}
 	s.interned = nil
 	return s, nil
@@ -95,7 +96,7 @@ func (s *Sheet) open(isHeader HeaderTest) error {
 		return err
 	}
 	if info.Size() > MaxBytes {
-		return fmt.Errorf("%s: the limit is %d MB", s.Path, MaxBytes>>20)
+		return advice.Errorf("%s: the limit is %d MB", s.file(), MaxBytes>>20)
 	}
 	if corpus.IsFolder(name) {
 		return s.readFolder(name, part, isHeader)
@@ -106,22 +107,31 @@ func (s *Sheet) open(isHeader HeaderTest) error {
 // recoverDamage turns a panic into an error, since the libraries trust a file's offsets and indexes. Defer it.
 func (s *Sheet) recoverDamage(err *error) {
 	if r := recover(); r != nil {
-		*err = fmt.Errorf("%s is damaged: %v", s.Path, r)
+		*err = s.damaged(r)
 	}
+}
+
+// damaged takes the cause in a library's words.
+func (s *Sheet) damaged(cause any) error {
+	return advice.Errorf("%s is damaged%s; download it again, or open it in a spreadsheet and save it again",
+		s.file(), advice.Detailf(" (%v)", cause))
 }
 
 // read chooses the format by the file's first bytes.
 func (s *Sheet) read(f *os.File, size int64, isHeader HeaderTest) (err error) {
 	defer s.recoverDamage(&err)
-	magic := make([]byte, 4)
-	_, _ = f.ReadAt(magic, 0) // a shorter file, or a pipe, is text
-	switch string(magic) {
+	start := make([]byte, 16)
+	_, _ = f.ReadAt(start, 0) // a shorter file, or a pipe, is text
+	switch string(start[:4]) {
 	case "PK\x03\x04":
+		s.hasNoLines = true
 		return s.readWorkbook(f, size, isHeader)
 	case "PAR1":
+		s.hasNoLines = true
 		return s.readParquet(f, size, isHeader)
-	case "\xd0\xcf\x11\xe0":
-		return fmt.Errorf("%s is an old .xls workbook, or has a password; save it as a plain .xlsx", s.Path)
+	}
+	if err := s.refuseSignature(start); err != nil {
+		return err
 	}
 	return s.readText(f, size, isHeader)
 }
@@ -135,19 +145,26 @@ func (s *Sheet) Cell(row, column int) string {
 }
 
 // Place names a row's file and line.
-func (s *Sheet) Place(row int) string {
+func (s *Sheet) Place(row int) advice.Place {
+	place := s.line(int(s.lines[row]))
 	if s.items != nil {
-		return s.placeOfItem(int(s.lines[row]), s.items[row])
+		place.Item = s.items[row]
 	}
 	if s.files != nil {
-		return fmt.Sprintf("%s:%d", s.files[row], s.lines[row])
+		place.Path = s.files[row]
 	}
-	return fmt.Sprintf("%s:%d", s.Path, s.lines[row])
+	return place
 }
+
+func (s *Sheet) line(number int) advice.Place {
+	return advice.Place{Path: s.Path, Line: number, IsRow: s.hasNoLines}
+}
+
+func (s *Sheet) file() advice.File { return advice.File(s.Path) }
 
 // Errorf returns an error that starts with a row's place.
 func (s *Sheet) Errorf(row int, format string, args ...any) error {
-	return fmt.Errorf("%s: %w", s.Place(row), fmt.Errorf(format, args...))
+	return advice.Errorf("%s: %w", s.Place(row), advice.Errorf(format, args...))
 }
 
 func filled(cell string) bool { return strings.TrimSpace(cell) != "" }
@@ -157,7 +174,7 @@ func (s *Sheet) withPath(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s: %w", s.Path, err)
+	return advice.Errorf("%s: %w", s.file(), err)
 }
 
 var total = regexp.MustCompile(`(?i)^\s*((grand |overall )?(totals?|average)|sum|mean)\s*:?\s*$`)

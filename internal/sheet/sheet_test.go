@@ -79,7 +79,7 @@ func TestADamagedFileGivesAnErrorThatNamesIt(t *testing.T) {
 
 func TestFaultsNameTheFileAndThePlace(t *testing.T) {
 	for text, want := range map[string]string{
-		"id,mark\n1,a":               `no column is named grade; its columns seem to be ["id" "mark"]`,
+		"id,mark\n1,a":               `no column is named grade; its columns seem to be "id" "mark"`,
 		"id,grade,Grade\n1,a,b":      "two columns are named grade",
 		"id,grade\n1,a\n2,3,5":       "f.csv:3: the row has 3 cells",
 		"id,grade\n1,\"a\n2,b":       "line 2",
@@ -100,10 +100,10 @@ func TestAFaultInAJSONArrayNamesItsLineAndItem(t *testing.T) {
 	for text, want := range map[string]string{
 		"[]":                             "f.csv has no rows",
 		"[" + good + ",{}]":              "f.csv:1 (item 2): no column is named",
-		"[\n" + good + ",\n\n7]":         "f.csv:4 (item 2): json: cannot unmarshal number",
-		"[\n" + good + ",\n]":            "f.csv:3: invalid character ']'",
-		"[\n" + good:                     "f.csv:2: unexpected end",
-		"[" + good + "]\n[" + good + "]": "f.csv:2: invalid character '['",
+		"[\n" + good + ",\n\n7]":         "f.csv:4 (item 2): the JSON is malformed: json: cannot unmarshal number",
+		"[\n" + good + ",\n]":            "f.csv:3: the JSON is malformed: invalid character ']'",
+		"[\n" + good:                     "f.csv:2: the JSON is malformed: unexpected end",
+		"[" + good + "]\n[" + good + "]": "f.csv:2: the JSON is malformed: invalid character '['",
 		"[" + objectWithKeys(2001) + "]": "f.csv: the limit is 2000 columns",
 	} {
 		Fails(t, Err(read(t, text)), want)

@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"encoding/csv"
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"strings"
+
+	"runexp/internal/advice"
 )
 
 var (
@@ -39,8 +40,8 @@ func (s *Sheet) readText(r io.Reader, size int64, isHeader HeaderTest) error {
 	start := bytes.TrimSpace(text)
 	start = start[:min(len(start), 1000)]
 	if wrappedJSON.Match(start) {
-		return fmt.Errorf("%s:1: a fence or a comment comes before the JSON; "+
-			"write one array of objects, or one object a line, and nothing else", s.Path)
+		return advice.Errorf("%s: a fence or a comment comes before the JSON; "+
+			"write one array of objects, or one object a line, and nothing else", s.line(1))
 	}
 	if jsonArray.Match(start) {
 		return s.readJSONArray(text, isHeader)
@@ -106,8 +107,13 @@ func (s *Sheet) csvRecords(r *csv.Reader) recordReader {
 		if errors.Is(err, io.EOF) {
 			return nil, 0, err
 		}
+		if fault, ok := errors.AsType[*csv.ParseError](err); ok {
+			return nil, 0, advice.Errorf("%s: a quote is out of place or is not closed%s; "+
+				"put a cell that holds a quote in quotes, and double that quote",
+				s.line(fault.StartLine), advice.Detailf(" (%v)", fault))
+		}
 		if err != nil {
-			return nil, 0, fmt.Errorf("%s: %w; put a cell that holds a quote in quotes, and double that quote", s.Path, err)
+			return nil, 0, s.damaged(err)
 		}
 		line, _ := r.FieldPos(0)
 		return record, line, nil
@@ -124,8 +130,8 @@ func (s *Sheet) readCSVBody(r *csv.Reader) error {
 			return nil, 0, err
 		}
 		if filledBeyond(record, len(s.Header)) {
-			return nil, 0, fmt.Errorf("%s:%d: the row has %d cells and the header %d; put a cell that holds %q in quotes",
-				s.Path, line, len(record), len(s.Header), r.Comma)
+			return nil, 0, advice.Errorf("%s: the row has %d cells and the header %d; put a cell that holds %q in quotes",
+				s.line(line), len(record), len(s.Header), r.Comma)
 		}
 		return record, line, nil
 	})

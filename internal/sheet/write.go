@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"runexp/internal/advice"
 	"runexp/internal/overwrite"
 )
 
@@ -49,7 +50,8 @@ func (o Output) Check(inputs ...string) error {
 	for _, input := range inputs {
 		file, _ := File(input)
 		if overwrite.IsOneOf(o.Path, []string{file}) {
-			return fmt.Errorf("--output %s is an input file, which is never overwritten; choose another name", o.Path)
+			return advice.Errorf("%s%s is an input file, which is never overwritten; %s",
+				advice.Detail("--output "), advice.File(o.Path), advice.Output.Hint("choose another name"))
 		}
 	}
 	if o.writer() == nil {

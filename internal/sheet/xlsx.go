@@ -9,6 +9,7 @@ import (
 	"path"
 	"strings"
 
+	"runexp/internal/advice"
 	"runexp/internal/lists"
 
 	"github.com/xuri/excelize/v2"
@@ -17,19 +18,30 @@ import (
 
 // readWorkbook reads the one visible worksheet that has the header. A cell is the text that it shows.
 func (s *Sheet) readWorkbook(f *os.File, size int64, isHeader HeaderTest) error {
+	archive, err := zip.NewReader(f, size)
+	if err != nil {
+		return advice.Errorf("%s is cut short or damaged%s; download it again", s.file(), advice.Detailf(" (%v)", err))
+	}
+	if err := s.refuseArchive(archive); err != nil {
+		return err
+	}
 	book, err := excelize.OpenReader(f, excelize.Options{
 		UnzipSizeLimit:    maxUnpackedBytes,
 		UnzipXMLSizeLimit: maxUnpackedBytes, // or students' answers would be unpacked into temporary files
 	})
 	if err != nil {
-		return fmt.Errorf("%s is not a readable xlsx workbook of up to %d MB unpacked: %w", s.Path, maxUnpackedBytes>>20, err)
+		return advice.Errorf("%s is not a readable xlsx workbook of up to %d MB unpacked%s; "+
+			"open it in a spreadsheet and save it again", s.file(), maxUnpackedBytes>>20, advice.Detailf(" (%v)", err))
 	}
 	defer func() { _ = book.Close() }()
 	file, wanted := File(s.Path)
 	names := worksheets(book, wanted)
+	if len(book.GetSheetList()) == 0 {
+		return s.damaged("it lists no worksheet")
+	}
 	if len(names) == 0 {
-		return fmt.Errorf("%s is not an xlsx workbook with such a worksheet; those that it has are %q",
-			s.Path, book.GetSheetList())
+		return advice.Errorf("%s is not an xlsx workbook with such a worksheet; those that it has are %q, so %s",
+			s.file(), book.GetSheetList(), worksheetHint(file, book.GetSheetList()[0]))
 	}
 	var found, header []string
 	var body recordReader
@@ -37,7 +49,7 @@ func (s *Sheet) readWorkbook(f *os.File, size int64, isHeader HeaderTest) error 
 	for _, name := range names {
 		rows, err := book.Rows(name)
 		if err != nil {
-			return s.withPath(err)
+			return s.damaged(err)
 		}
 		defer func() { _ = rows.Close() }()
 		next := s.worksheetRecords(rows)
@@ -55,13 +67,13 @@ func (s *Sheet) readWorkbook(f *os.File, size int64, isHeader HeaderTest) error 
 		return s.noHeaderError(isHeader)
 	}
 	if len(found) > 1 {
-		return fmt.Errorf("%s: the worksheets %q could each be meant; name one, as in %q", s.Path, found, file+"#"+found[0])
+		return advice.Errorf("%s: the worksheets %q could each be meant; %s", s.file(), found, worksheetHint(file, found[0]))
 	}
 	s.Header = header
 	if err := s.readBody(body); err != nil {
 		return err
 	}
-	if err := s.checkWorksheets(f, size); err != nil {
+	if err := s.checkWorksheets(archive); err != nil {
 		return err
 	}
 	for _, row := range s.Rows {
@@ -72,18 +84,18 @@ func (s *Sheet) readWorkbook(f *os.File, size int64, isHeader HeaderTest) error 
 	return nil
 }
 
+func worksheetHint(file, example string) advice.Hint {
+	return advice.Worksheet.Hint("name one, as in %q", file+"#"+example)
+}
+
 // checkWorksheets refuses faulty XML, at which excelize's rows end early with no error.
-func (s *Sheet) checkWorksheets(f *os.File, size int64) error {
-	archive, err := zip.NewReader(f, size)
-	if err != nil {
-		return s.withPath(err)
-	}
+func (s *Sheet) checkWorksheets(archive *zip.Reader) error {
 	for _, part := range archive.File {
 		if isWorksheet, _ := path.Match("xl/worksheets/*.xml", part.Name); !isWorksheet {
 			continue
 		}
 		if err := checkXML(part); err != nil {
-			return fmt.Errorf("%s is damaged (%s: %w); open it in a spreadsheet and save it again", s.Path, part.Name, err)
+			return s.damaged(fmt.Errorf("%s: %w", part.Name, err))
 		}
 	}
 	return nil
@@ -116,12 +128,15 @@ func (s *Sheet) worksheetRecords(rows *excelize.Rows) recordReader {
 	return func() ([]string, int, error) {
 		if !rows.Next() {
 			if err := rows.Error(); err != nil {
-				return nil, 0, s.withPath(err)
+				return nil, 0, s.damaged(err)
 			}
 			return nil, 0, io.EOF
 		}
 		line++
 		record, err := rows.Columns()
-		return record, line, s.withPath(err)
+		if err != nil {
+			return nil, 0, s.damaged(err)
+		}
+		return record, line, nil
 	}
 }

@@ -59,7 +59,7 @@ func TestADamagedWorksheetIsNotReadInPart(t *testing.T) {
 		{`<c r="A101"`, `<c <r="A101"`, "f.xlsx is damaged (" + part},
 		{`<c r="A199"`, "\x00" + `<c r="A199"`, "f.xlsx is damaged (" + part},
 		{`</sheetData>`, ``, "f.xlsx is damaged (" + part},
-		{`<row r="101"`, `<row r="9999999"`, "f.xlsx: row number exceeds"},
+		{`<row r="101"`, `<row r="9999999"`, "f.xlsx is damaged (row number exceeds"},
 	} {
 		book.Pkg.Store(part, bytes.Replace(good, []byte(c[0]), []byte(c[1]), 1))
 		testenv.Fails(t, testenv.Err(openBook(t, book)), c[2])

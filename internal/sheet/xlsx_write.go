@@ -50,7 +50,7 @@ func writeWorkbook(w io.Writer, header []string, rows [][]string) error {
 			case text == "":
 				continue
 			case tooLongForCell(text):
-				return fmt.Errorf("row %d has a cell of more than xlsx's %d characters; write CSV", line+1, excelize.TotalCellChars)
+				return &LongCellError{Row: line + 1}
 			case line > 0 && numeric[i]:
 				cells[i], _ = strconv.ParseFloat(text, 64)
 			default:
@@ -143,4 +143,11 @@ type underscoreWriter struct{ part io.Writer }
 
 func (w underscoreWriter) Write(p []byte) (int, error) {
 	return w.part.Write(bytes.ReplaceAll(p, []byte(underscore), []byte("_")))
+}
+
+// A LongCellError says that xlsx cannot hold a cell.
+type LongCellError struct{ Row int }
+
+func (e *LongCellError) Error() string {
+	return fmt.Sprintf("row %d has a cell of more than xlsx's %d characters; write CSV", e.Row, excelize.TotalCellChars)
 }

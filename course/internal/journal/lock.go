@@ -11,6 +11,13 @@ import (
 	"runexp/internal/atomicfile"
 )
 
+// A LockedError says that another process has a journal open.
+type LockedError struct{ Path string }
+
+func (e *LockedError) Error() string {
+	return fmt.Sprintf("another runexp has %s open; use its page, or stop it first", e.Path)
+}
+
 // A lock keeps other processes from a journal. It is held on a file beside the journal.
 type lock struct {
 	journal string
@@ -25,7 +32,7 @@ func takeLock(journal string) (*lock, error) {
 		return nil, atomicfile.Failed(journal, err)
 	}
 	if !locked {
-		return nil, fmt.Errorf("another runexp has %s open; use its page, or stop it first", journal)
+		return nil, &LockedError{Path: journal}
 	}
 	info, err := file.Stat()
 	if err != nil {

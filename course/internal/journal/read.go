@@ -2,7 +2,6 @@ package journal
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,12 +10,23 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"runexp/internal/advice"
 	"runexp/internal/store"
 )
 
+// A LineError is the fault of one line. Its text names the line.
+type LineError struct {
+	Place advice.Place
+	err   error
+}
+
+func (e *LineError) Error() string { return e.err.Error() }
+
+func (e *LineError) Unwrap() error { return e.err }
+
 // Read returns a journal's entries, of any version up to the given one. If some lines are at fault, it returns the
-// entries of all the others, and an error for the first fault. That wraps store.ErrDamaged, unless the line is of a
-// newer version. A byte-order mark is a fault, but its line is among the entries.
+// entries of all the others, and a LineError for the first fault. That wraps store.ErrDamaged, unless the line is of
+// a newer version. A byte-order mark is a fault, but its line is among the entries.
 func Read[T any](path string, version int) ([]T, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
@@ -29,10 +39,15 @@ func Read[T any](path string, version int) ([]T, error) {
 // parse also returns the bytes that the entries take. A last line that was cut short is left out, since its Append
 // never returned.
 func parse[T any](path string, text []byte, version int) (entries []T, size int, fault error) {
+	faultAt := func(line int, err error) {
+		if fault == nil {
+			fault = &LineError{Place: advice.Place{Path: path, Line: line}, err: err}
+		}
+	}
 	utf16 := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM) // the mark gives the real order
 	if decoded, err := utf16.NewDecoder().Bytes(text); err == nil && len(text) > 1 {
 		text = decoded
-		fault = markError(path + ": line 1")
+		faultAt(1, markError(path+": line 1"))
 	}
 	number := 0
 	for line := range bytes.Lines(text) {
@@ -40,7 +55,7 @@ func parse[T any](path string, text []byte, version int) (entries []T, size int,
 		place := fmt.Sprintf("%s: line %d", path, number)
 		content, hasMark := bytes.CutPrefix(line, []byte("\ufeff"))
 		if hasMark {
-			fault = cmp.Or(fault, markError(place))
+			faultAt(number, markError(place))
 		}
 		entry, err := store.Decode[T](place, content, version)
 		switch {
@@ -48,11 +63,11 @@ func parse[T any](path string, text []byte, version int) (entries []T, size int,
 			entries = append(entries, *entry)
 		case len(bytes.TrimSpace(content)) == 0:
 		case !errors.Is(err, store.ErrDamaged):
-			fault = cmp.Or(fault, err)
+			faultAt(number, err)
 		case isCutShort(content, number):
 			return entries, size, fault
 		default:
-			fault = cmp.Or(fault, damageError(err, content))
+			faultAt(number, damageError(err, content))
 		}
 		size += len(line)
 	}

@@ -13,6 +13,7 @@ import (
 	"runexp/course/internal/language"
 	"runexp/grader"
 	"runexp/grader/instant"
+	"runexp/internal/advice"
 	"runexp/internal/compute"
 	"runexp/internal/gradebook"
 	"runexp/internal/lists"
@@ -35,8 +36,8 @@ func Instant(o Options, texts Texts, note Note) *Machine {
 		m.options.Checkpoint = cmp.Or(o.Checkpoint, multilingualCheckpoint)
 		m.options.Embeddings = cmp.Or(o.Embeddings, multilingualEmbeddings)
 		if o.Checkpoint == "" {
-			note("Some answers are not in English, so multilingual models read them. Those are slower, and take 1 GB to " +
-				"download the first time. --checkpoint and --embeddings name others.")
+			note("Some answers are not in English, so multilingual models read them. Those are slower, and take 1 GB to "+
+				"download the first time.%s", advice.Detail(" --checkpoint and --embeddings name others."))
 		}
 	}
 	m.options.Checkpoint = cmp.Or(m.options.Checkpoint, englishCheckpoint)
@@ -48,7 +49,7 @@ func Instant(o Options, texts Texts, note Note) *Machine {
 		if opened == nil || !slices.Equal(set.Labels, opened.Labels) || !slices.Equal(set.Scales, opened.Scales) {
 			learner, err = m.newLearner(ctx, set)
 			if err != nil {
-				return nil, err
+				return nil, &OpenError{err}
 			}
 			opened = set
 		}
@@ -106,7 +107,7 @@ func (m *Machine) resources() grader.Resources {
 		Pin:      func(key string, pin grader.Pin) { pins[key] = pin },
 		Device:   func() compute.Device { return m.device },
 		Download: m.options.Source.Progress,
-		Note:     m.note,
+		Note:     m.note.detail,
 		Progress: m.options.Reporter(),
 	}
 }

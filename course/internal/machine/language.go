@@ -9,6 +9,7 @@ import (
 
 	"runexp/course/internal/language"
 	"runexp/grader"
+	"runexp/internal/advice"
 	"runexp/internal/gradebook"
 	"runexp/internal/lists"
 )
@@ -75,13 +76,14 @@ func (l *languages) readWith(checkpoint string, note Note) {
 	default:
 		l.readable = language.Other
 		if unread+l.count(language.Multilingual) > 0 {
-			note("Some answers are not in English. runexp takes your word that %s reads them.", checkpoint)
+			note("Some answers are not in English. runexp takes your word that %s reads them.", advice.File(checkpoint))
 		}
 		return
 	}
 	if unread > 0 {
 		note("The answers to %d of the questions seem to be in a language that %s does not read, so its grades of them "+
-			"are all flagged. If you know an NLI model that does, name it with --checkpoint.", unread, checkpoint)
+			"are all flagged.%s", unread, checkpoint,
+			advice.Detail(" If you know an NLI model that does, name it with --checkpoint."))
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"runexp/course/internal/class"
 	"runexp/grader"
 	"runexp/grader/instant"
+	"runexp/internal/advice"
 	"runexp/internal/compute"
 	"runexp/internal/devices"
 	"runexp/internal/gradebook"
@@ -60,8 +61,16 @@ func (o Options) Reporter() func(task string, done, total int) {
 	}
 }
 
-// A Note is told what the user should know.
+// A Note is told what the user should know. Its arguments are for advice.Notef.
 type Note func(format string, args ...any)
+
+// detail passes on another package's note, which is worded for a terminal.
+func (note Note) detail(format string, args ...any) { note("%s", advice.Detailf(format, args...)) }
+
+// An OpenError says that a model could not be downloaded or opened, or that its device could not be.
+type OpenError struct{ error }
+
+func (e *OpenError) Unwrap() error { return e.error }
 
 // A Machine is a class.Model. Only Reads may be called from several goroutines at once.
 type Machine struct {
@@ -119,9 +128,12 @@ func (m *Machine) interpret(book *gradebook.Book) (err error) {
 func (m *Machine) Fit(ctx context.Context, set *class.TrainingSet) (_ grader.Grader, err error) {
 	if m.grader == nil || m.Rules.Learns && set != m.set {
 		if m.device == nil {
-			m.device, err = devices.Open(cmp.Or(m.options.Device, "auto"), compute.Auto, m.note)
+			m.device, err = devices.Open(cmp.Or(m.options.Device, "auto"), compute.Auto, m.note.detail)
+			if err != nil {
+				return nil, &OpenError{err}
+			}
 		}
-		if err := cmp.Or(err, m.closeGrader()); err != nil {
+		if err := m.closeGrader(); err != nil {
 			return nil, err
 		}
 		g, err := m.fit(ctx, set)

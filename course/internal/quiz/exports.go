@@ -2,12 +2,12 @@ package quiz
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 
 	"runexp/course/internal/class"
 	"runexp/course/internal/totals"
+	"runexp/internal/advice"
 	"runexp/internal/gradebook"
 	"runexp/internal/scheme"
 )
@@ -38,12 +38,15 @@ func (z *Quiz) HandGrades(c *class.Class) (header []string, rows [][]string) {
 }
 
 // Totals returns the file for a platform's gradebook, and notes on it.
-func (z *Quiz) Totals(c *class.Class, o totals.Options) (header []string, rows [][]string, notes []string, err error) {
+func (z *Quiz) Totals(c *class.Class, o totals.Options) (
+	header []string, rows [][]string, notes []*advice.Message, err error,
+) {
 	if c.Sample() != nil {
 		return nil, nil, nil, errors.New("a sample's grades make no totals")
 	}
 	if remaining := c.Count(c.Questions()...).Remaining; remaining > 0 && !o.Unreviewed {
-		return nil, nil, nil, fmt.Errorf("%d answers still need you; grade them, or export them unreviewed", remaining)
+		return nil, nil, nil, advice.Errorf("%d answers still need you; grade them, or %s",
+			remaining, advice.Unreviewed.Hint("export them unreviewed"))
 	}
 	z = z.graded()
 	marks := make([]totals.Mark, len(z.Answers))

@@ -1,11 +1,11 @@
 package saved
 
 import (
-	"errors"
 	"path/filepath"
 	"slices"
 
 	"runexp/course/internal/quiz"
+	"runexp/internal/advice"
 	"runexp/internal/gradebook"
 )
 
@@ -45,7 +45,7 @@ func read(source Source) (*Arrival, error) {
 		return nil, err
 	}
 	if !slices.ContainsFunc(book.Answers, func(a gradebook.Answer) bool { return a.Text != "" }) {
-		return nil, errors.New(source.Path + " has no answers")
+		return nil, advice.Errorf("%s has no answers", advice.File(source.Path))
 	}
 	a := &Arrival{book: book, source: source.withPaths(absolute), occurrences: map[string][]occurrence{}}
 	a.files, err = readFiles(a.source)

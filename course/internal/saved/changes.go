@@ -5,6 +5,7 @@ import (
 	"reflect"
 
 	"runexp/course/internal/class"
+	"runexp/internal/advice"
 	"runexp/internal/gradebook"
 	"runexp/internal/scheme"
 )
@@ -24,7 +25,7 @@ func interpret(book *gradebook.Book) stated {
 	hasScheme := len(book.Graded()) > 0 || book.HasScheme()
 	classes, err := book.Interpret()
 	if err != nil {
-		book.Notes = append(book.Notes, err.Error())
+		book.Notes = append(book.Notes, advice.Notef("%w", err))
 	}
 	if err != nil || !hasScheme {
 		return stated{}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"runexp/course/internal/totals"
+	"runexp/internal/advice"
 	"runexp/internal/sheet"
 )
 
@@ -19,7 +20,7 @@ type Export struct {
 const handSuffix = "-hand-grades.csv"
 
 // Export returns the file's path, and notes on it.
-func (z *Quiz) Export(e Export) (path string, notes []string, err error) {
+func (z *Quiz) Export(e Export) (path string, notes []*advice.Message, err error) {
 	var name string
 	var header []string
 	var rows [][]string
@@ -40,11 +41,14 @@ func (z *Quiz) Export(e Export) (path string, notes []string, err error) {
 		return "", nil, err
 	}
 	if finding := z.Class.Finding(); finding != nil && e.Kind != "hand" {
-		notes = append(notes, strings.Join(finding.Sentences(), " "))
+		notes = append(notes, advice.Notef("%s", strings.Join(finding.Sentences(), " ")))
 	}
 	output := sheet.Output{Path: filepath.Join(z.folder.Dir, name), Sources: append(z.Source().paths(), z.Journal())}
 	output.QuoteAll = e.Kind == "gradebook" && e.Totals.QuoteAll()
-	output.Note = func(text string) { notes = append(notes, text) }
+	output.Note = func(text string) {
+		notes = append(notes, advice.Notef("An earlier file of this name may have your changes, so it is kept in the "+
+			"folder of your grades under another name.%s", advice.Detail(" "+text)))
+	}
 	if err := output.Check(z.Source().paths()...); err != nil {
 		return "", nil, err
 	}

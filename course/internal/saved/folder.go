@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"runexp/course/internal/journal"
+	"runexp/internal/advice"
 	"runexp/internal/lists"
 	"runexp/internal/parallel"
 )
@@ -81,7 +82,7 @@ func (f Folder) Read(source Source) (*Arrival, error) {
 		case h.err != nil && (m != nil || strings.EqualFold(h.id, a.book.Name())):
 			return nil, h.err
 		case h.err != nil:
-			a.book.Notes = append(a.book.Notes, h.err.Error())
+			a.book.Notes = append(a.book.Notes, advice.Notef("%w", h.err))
 		case !h.hasWork && (m != nil || h.hasFileOf(a)):
 			a.newID = h.id // nothing in it could carry over, and the list needs no second entry
 		case m != nil:

@@ -12,6 +12,7 @@ import (
 	"runexp/course/internal/class"
 	"runexp/course/internal/journal"
 	"runexp/course/internal/quiz"
+	"runexp/internal/advice"
 	"runexp/internal/atomicfile"
 	"runexp/internal/gradebook"
 	"runexp/internal/scheme"
@@ -61,7 +62,7 @@ func (z *Quiz) takeSheet(d Decision) error {
 		return fmt.Errorf("another quiz has been saved as %s since %s was read; open the file again", z.ID(), a.Name())
 	}
 	if isNew && a.hasNamesake {
-		a.book.Notes = append(a.book.Notes, fmt.Sprintf("This is a new quiz, although a saved one has the name %s too. "+
+		a.book.Notes = append(a.book.Notes, advice.Notef("This is a new quiz, although a saved one has the name %s too. "+
 			"That one keeps its grades, and opens from the list of saved quizzes.", a.Name()))
 	}
 	z.stated = interpret(a.book)

@@ -10,6 +10,7 @@ import (
 
 	"runexp/course/internal/class"
 	"runexp/course/internal/quiz"
+	"runexp/internal/advice"
 	"runexp/internal/lists"
 	. "runexp/internal/testenv"
 )
@@ -73,7 +74,7 @@ func TestAMissedAuditOfVersion1OpensWhole(test *testing.T) {
 		Equal(t, "hand grades", Read(t, path), Read(t, Path(name), "quiz"+handSuffix))
 		path, notes, err := z.Export(Export{Kind: "csv"})
 		Check(t, err)
-		Has(t, strings.Join(notes, " "), "The audit missed its target")
+		Has(t, advice.Lines(notes), "The audit missed its target")
 		Equal(t, "a person's rows", personsRows(t, path), personsRows(t, Path(name, "quiz-graded.csv")))
 	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"runexp/course/internal/class"
 	"runexp/data"
+	"runexp/internal/advice"
 	"runexp/internal/rng"
 	. "runexp/internal/testenv"
 )
@@ -133,7 +134,7 @@ func handGrades(z *Quiz) (all []string) {
 	return all
 }
 
-func notes(z *Quiz) string { return strings.Join(z.Book.Notes, "\n") }
+func notes(z *Quiz) string { return advice.Lines(z.Book.Notes) }
 
 func replace(text string, oldAndNew ...string) string {
 	return strings.NewReplacer(oldAndNew...).Replace(text)

@@ -1,10 +1,10 @@
 package totals
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
+	"runexp/internal/advice"
 	"runexp/internal/gradebook"
 	"runexp/internal/scheme"
 )
@@ -21,8 +21,13 @@ func newPointTable(labels []string, given map[string]string) (pointTable, error)
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		label := scheme.Find(labels, name)
 		points, isNumber := scheme.Number(given[name])
-		if label == "" || !isNumber {
-			return w, fmt.Errorf("--points %s=%s: give a number to one of the sheet's classes %q", name, given[name], labels)
+		if label == "" {
+			return w, advice.Errorf("%spoints are given for %q, which is none of the sheet's classes %q",
+				advice.Detailf("--points %s=%s: ", name, given[name]), name, labels)
+		}
+		if !isNumber {
+			return w, advice.Errorf("the points of the class %s, %q, are not a number; %s",
+				label, given[name], pointsHint(label))
 		}
 		if w.points == nil {
 			w.points = map[string]float64{}
@@ -47,7 +52,11 @@ func (w pointTable) of(grade string) (float64, error) {
 	case slices.Contains([]string{"incorrect", "contradictory", "irrelevant", "non_domain"}, grade):
 		return 0, nil
 	}
-	return 0, fmt.Errorf("the class %s has no points; give them for each class, as in --points %[1]s=1", grade)
+	return 0, advice.Errorf("the class %s has no points; %s", grade, pointsHint(grade))
+}
+
+func pointsHint(class string) advice.Hint {
+	return advice.Points.Hint("give them for each class, as in --points %s=1", class).For(class)
 }
 
 // most returns the points of a perfect answer.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"runexp/course/internal/totals/internal/lms"
+	"runexp/internal/advice"
 	"runexp/internal/gradebook"
 	"runexp/internal/sheet"
 )
@@ -53,7 +54,8 @@ func newRoster(book *gradebook.Book, named map[string]string) (*roster, error) {
 	}
 	for _, part := range slices.Sorted(maps.Keys(named)) {
 		if headers[part] == nil {
-			return nil, fmt.Errorf("--id %s: must be one of %s", part, strings.Join(slices.Sorted(maps.Keys(headers)), ", "))
+			return nil, advice.Errorf("%sthe kind of id must be one of %s",
+				advice.Detailf("--id %s: ", part), strings.Join(slices.Sorted(maps.Keys(headers)), ", "))
 		}
 		headers[part] = []string{named[part]}
 		if named[part] == "" {
@@ -69,11 +71,12 @@ func newRoster(book *gradebook.Book, named map[string]string) (*roster, error) {
 		column, err := sheet.Find(header, headers[part]...)
 		switch {
 		case err != nil:
-			return nil, fmt.Errorf("%s: %w", r.sheet.Path, err)
+			return nil, advice.Errorf("%s: %w", advice.File(r.sheet.Path), err)
 		case column >= 0:
 			r.columns[part] = column
 		case named[part] != "":
-			return nil, fmt.Errorf("--id %s=%s: %s has no such column", part, named[part], r.sheet.Path)
+			return nil, advice.Errorf("%s has no column %q; %s",
+				advice.File(r.sheet.Path), named[part], advice.Identity.Hint("name another with --id %s=COLUMN", part))
 		}
 	}
 	r.findByValues()

@@ -2,10 +2,10 @@ package totals
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 
 	"runexp/course/internal/totals/internal/lms"
+	"runexp/internal/advice"
 	"runexp/internal/gradebook"
 )
 
@@ -56,14 +56,14 @@ func readRows(book *gradebook.Book, roster *roster) ([]*row, error) {
 		}
 		r := rows[len(rows)-1]
 		if !r.hasID() && len(r.name) == 0 {
-			return nil, book.Sheet.Errorf(a.Row, "this answer has no student; name their column with --column student=NAME")
+			return nil, book.Sheet.Errorf(a.Row, "this answer has no student; %s", gradebook.ColumnHint("student", "NAME"))
 		}
 		if a.Question.ID != "" { // or else the student never saw the question
 			r.answers = append(r.answers, i)
 		}
 	}
 	if len(rows) == 0 {
-		return nil, errors.New(book.Sheet.Path + " has no students")
+		return nil, advice.Errorf("%s has no students", advice.File(book.Sheet.Path))
 	}
 	return rows, nil
 }

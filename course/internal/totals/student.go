@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"runexp/course/internal/totals/internal/lms"
+	"runexp/internal/advice"
 	"runexp/internal/gradebook"
 	"runexp/internal/sheet"
 )
@@ -84,8 +85,8 @@ func (s student) isJoinedByName() bool {
 func (s student) check(in *sheet.Sheet) error {
 	conflict := func(later, earlier *row, what, one, other string) error {
 		return in.Errorf(later.index, "this row and %s seem to be one student's, but have the %s %q and %q; "+
-			"correct the one that is wrong, or choose the columns that identify students with --id and --column student",
-			in.Place(earlier.index), what, one, other)
+			"correct the one that is wrong, or %s", in.Place(earlier.index), what, one, other,
+			advice.Identity.Hint("choose the columns that identify students with --id and --column student"))
 	}
 	for kind := range idKinds {
 		first := s.withID(kind)
@@ -122,8 +123,9 @@ func (s student) attempts(in *sheet.Sheet) ([][]*row, error) {
 			switch {
 			case !shareID && !areNumbered:
 				return nil, in.Errorf(r.index, "this row and %s are both answers of %q, who may be two students; "+
-					"give each row an id in a column named username, or one that --id names, or if they are one "+
-					"student's attempts, number them in a column named attempt", in.Place(earlier.index), r.writtenName)
+					"give each row an id in a column named username; or if another column has their ids, %s; "+
+					"or if they are one student's attempts, number them in a column named attempt",
+					in.Place(earlier.index), r.writtenName, advice.Username.Hint("name it with --id"))
 			case isSameAttempt:
 				return nil, in.Errorf(r.index, "this row and %s are both attempt %d of %s; delete one, or correct its number",
 					in.Place(earlier.index), numbers[r], s.identity())

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"runexp/course/internal/totals/internal/lms"
+	"runexp/internal/advice"
 	"runexp/internal/gradebook"
 	"runexp/internal/lists"
 	"runexp/internal/scheme"
@@ -40,13 +41,16 @@ type Mark struct {
 }
 
 // File takes a mark for each of the book's answers. The labels are nil for scores.
-func (o Options) File(book *gradebook.Book, labels []string, marks []Mark) (f lms.File, notes []string, err error) {
+func (o Options) File(
+	book *gradebook.Book, labels []string, marks []Mark,
+) (f lms.File, notes []*advice.Message, err error) {
 	format, err := lms.Find(o.Format)
 	if err != nil {
-		return f, nil, fmt.Errorf("--format %w", err)
+		return f, nil, advice.Errorf("the platform%s %w", advice.Detail(" in --format"), err)
 	}
 	if !slices.Contains([]string{"", "best", "first", "last"}, o.Attempt) {
-		return f, nil, fmt.Errorf("--attempt must be best, first or last, not %q", o.Attempt)
+		return f, nil, advice.Errorf("the attempt that counts must be best, first or last, not %q; %s",
+			o.Attempt, advice.Attempt.Hint("correct --attempt"))
 	}
 	unreviewed, err := o.checkReviewed(book, marks)
 	if err != nil {
@@ -82,24 +86,25 @@ func (o Options) File(book *gradebook.Book, labels []string, marks []Mark) (f lm
 	}
 	f, err = format.Make(item)
 	if err != nil {
-		return f, nil, fmt.Errorf("%s: %w", book.Sheet.Path, err)
+		return f, nil, advice.Errorf("%s: %w", advice.File(book.Sheet.Path), err)
 	}
 	outOf := scheme.Text(book.OutOf(scoring.most))
-	notes = append(notes, fmt.Sprintf("%d students have a total for %q, out of %s. They are known by %s.",
+	notes = append(notes, advice.Notef("%d students have a total for %q, out of %s. They are known by %s.",
 		len(students), item.Name, outOf, roster))
 	if possible := book.PointsPossible(); possible > 0 && scheme.Text(possible) != outOf {
-		notes = append(notes, fmt.Sprintf("The export says that the quiz is out of %s, and not %s. The totals cover only "+
-			"the questions that were read; if their points are wrong, give each its max_score in --questions.",
-			scheme.Text(possible), outOf))
+		notes = append(notes, advice.Notef("The export says that the quiz is out of %s, and not %s. The totals cover only "+
+			"the questions that were read; if their points are wrong, %s.",
+			scheme.Text(possible), outOf, advice.Scale.Hint("give each its max_score in --questions")))
 	}
 	if repeated > 0 {
-		notes = append(notes, fmt.Sprintf("%d have several attempts, of which the %s counts; --attempt changes that.",
-			repeated, cmp.Or(o.Attempt, "best")))
+		notes = append(notes, advice.Notef("%d have several attempts, of which the %s counts; to change that, %s.",
+			repeated, cmp.Or(o.Attempt, "best"), advice.Attempt.Hint("give --attempt")))
 	}
 	notes = append(notes, noteUnanswered(students, book)...)
 	notes = append(notes, noteJoinedByName(students)...)
 	notes = append(notes, unreviewed...)
-	return f, append(notes, f.Advice, "This format has never been tried on the platform, so check its preview."), nil
+	notes = append(notes, advice.Notef("%s", f.Advice))
+	return f, append(notes, advice.Notef("This format has never been tried on the platform, so check its preview.")), nil
 }
 
 // QuoteAll reports whether the format's file must have every cell in quotes.
@@ -109,7 +114,7 @@ func (o Options) QuoteAll() bool {
 }
 
 // checkReviewed refuses answers that await a person or, if they are to count, returns a note on them.
-func (o Options) checkReviewed(book *gradebook.Book, marks []Mark) (notes []string, err error) {
+func (o Options) checkReviewed(book *gradebook.Book, marks []Mark) (notes []*advice.Message, err error) {
 	var flagged, ungraded int
 	var first *gradebook.Answer
 	for i, m := range marks {
@@ -130,9 +135,10 @@ func (o Options) checkReviewed(book *gradebook.Book, marks []Mark) (notes []stri
 		return nil, nil
 	case !o.Unreviewed:
 		return nil, first.Errorf("%d answers await review and %d have no grade, starting with this one; grade them, "+
-			"or give --unreviewed to count the machine's grades, and 0 where there is none", flagged, ungraded)
+			"or %s to count the machine's grades, and 0 where there is none",
+			flagged, ungraded, advice.Unreviewed.Hint("give --unreviewed"))
 	}
-	return []string{fmt.Sprintf("The totals count %d machine grades that await review, and 0 for "+
+	return []*advice.Message{advice.Notef("The totals count %d machine grades that await review, and 0 for "+
 		"%d answers with no grade.", flagged, ungraded)}, nil
 }
 
@@ -162,7 +168,7 @@ func resultsOf(s student, book *gradebook.Book, marks []Mark, scoring pointTable
 }
 
 // noteUnanswered names the students who have no answer at all, since a title or a remark looks the same.
-func noteUnanswered(students []student, book *gradebook.Book) (notes []string) {
+func noteUnanswered(students []student, book *gradebook.Book) (notes []*advice.Message) {
 	hasAnswer := func(r *row) bool {
 		return slices.ContainsFunc(r.answers, func(i int) bool { return book.Answers[i].Text != "" })
 	}
@@ -175,12 +181,12 @@ func noteUnanswered(students []student, book *gradebook.Book) (notes []string) {
 	if names == nil {
 		return nil
 	}
-	return []string{fmt.Sprintf("These students have a total, and no answer at all: %q. "+
+	return []*advice.Message{advice.Notef("These students have a total, and no answer at all: %q. "+
 		"If one is no student, remove its row.", names)}
 }
 
 // noteJoinedByName names the students who have an id in only some of their rows.
-func noteJoinedByName(students []student) (notes []string) {
+func noteJoinedByName(students []student) (notes []*advice.Message) {
 	var names []string
 	for _, s := range lists.Filter(students, student.isJoinedByName) {
 		names = append(names, s.names()[0].writtenName)
@@ -188,7 +194,7 @@ func noteJoinedByName(students []student) (notes []string) {
 	if names == nil {
 		return nil
 	}
-	return []string{fmt.Sprintf("Some rows have no id in common, and count as one student's since they have one name: "+
+	return []*advice.Message{advice.Notef("Some rows have no id in common, and count as one student's since they have one name: "+
 		"%q. If that is wrong, fill in their ids.", names)}
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"runexp/internal/advice"
 	"runexp/internal/gradebook"
 	"runexp/internal/rng"
 	. "runexp/internal/testenv"
@@ -27,7 +28,7 @@ func totalsOf(t *testing.T, text string, o Options) (lines []string, notes strin
 	for _, cells := range file.Rows {
 		lines = append(lines, strings.Join(slices.DeleteFunc(cells, func(cell string) bool { return cell == "" }), "|"))
 	}
-	return lines, strings.Join(all, "\n"), err
+	return lines, advice.Lines(all), err
 }
 
 const (

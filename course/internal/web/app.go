@@ -17,6 +17,7 @@ import (
 	"runexp/course/internal/machine"
 	"runexp/course/internal/saved"
 	"runexp/data"
+	"runexp/internal/advice"
 	"runexp/internal/atomicfile"
 	"runexp/internal/sheet"
 )
@@ -285,7 +286,7 @@ func (a *App) start(arrival *saved.Arrival, d saved.Decision) (*status, error) {
 	if a.Sample == nil {
 		z.startMachine()
 	} else if err := z.Class.SetSample(a.Sample); err != nil {
-		return nil, fmt.Errorf("--sample: %s: %w", z.Book.Sheet.Path, err)
+		return nil, advice.Errorf("%s%s: %w", advice.Detail("--sample: "), advice.File(z.Book.Sheet.Path), err)
 	}
 	return new(z.status()), nil
 }

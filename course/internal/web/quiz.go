@@ -10,6 +10,7 @@ import (
 	"runexp/course/internal/class"
 	"runexp/course/internal/machine"
 	"runexp/course/internal/saved"
+	"runexp/internal/advice"
 )
 
 // An openQuiz is a saved one with a machine at work in the background. Its mutex guards all of it, and the methods
@@ -96,7 +97,7 @@ func (z *openQuiz) startMachine() {
 		defer z.Unlock()
 		if z.lifetime.Err() == nil {
 			z.note(fmt.Sprint("the machine cannot help: ", err))
-			z.state = machineState{Error: err.Error()}
+			z.state = machineState{Error: failureOf(err).Text}
 			z.Class.ForgetMachine()
 			z.announce()
 		}
@@ -109,8 +110,9 @@ func (z *openQuiz) work(o machine.Options) error {
 	m := machine.Instant(o, machine.TextsOf(z.Book), func(format string, args ...any) {
 		z.Lock()
 		defer z.Unlock()
-		z.note(fmt.Sprintf(format, args...))
-		z.state.Notes = append(z.state.Notes, fmt.Sprintf(format, args...))
+		note := advice.Notef(format, args...)
+		z.note(note.Error())
+		z.state.Notes = append(z.state.Notes, pageNotes([]*advice.Message{note})...)
 		z.announce()
 	})
 	defer m.Close()
@@ -175,7 +177,7 @@ func (z *openQuiz) export(e saved.Export) (exportedFile, error) {
 		return exportedFile{}, err
 	}
 	z.exports[filepath.Base(path)] = path
-	return exportedFile{Name: filepath.Base(path), Notes: notes}, nil
+	return exportedFile{Name: filepath.Base(path), Notes: pageNotes(notes)}, nil
 }
 
 func (z *openQuiz) close() error {

@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"runexp/course/internal/class"
+	"runexp/internal/advice"
 	"runexp/internal/atomicfile"
 	"runexp/internal/sheet"
 )
@@ -148,7 +149,7 @@ func (site Site) call(w http.ResponseWriter, r *http.Request) {
 func (site Site) upload(w http.ResponseWriter, r *http.Request) {
 	name := r.URL.Query().Get("name")
 	if r.ContentLength > sheet.MaxBytes {
-		reply(w, nil, fmt.Errorf("%s is larger than the limit of %d MB", name, sheet.MaxBytes>>20))
+		reply(w, nil, advice.Errorf("%s is larger than the limit of %d MB", advice.File(name), sheet.MaxBytes>>20))
 		return
 	}
 	result, err := site.Upload(name, http.MaxBytesReader(w, r.Body, sheet.MaxBytes))
@@ -178,7 +179,7 @@ func reply(w http.ResponseWriter, result any, err error) {
 		status = http.StatusBadRequest
 	}
 	if err != nil {
-		result = map[string]string{"error": err.Error()}
+		result = failureOf(err)
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)

@@ -60,5 +60,5 @@ func TestAnUploadPastTheLimitIsRefusedUnread(t *testing.T) {
 	response := httptest.NewRecorder()
 	Site{}.routes().ServeHTTP(response, request)
 	Equal(t, "status", response.Code, http.StatusBadRequest)
-	Has(t, response.Body.String(), "big.csv is larger than the limit of 512 MB")
+	Has(t, response.Body.String(), "big.csv", "is larger than the limit of 512 MB")
 }

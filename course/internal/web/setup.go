@@ -47,7 +47,7 @@ func (z *openQuiz) setupForm(struct{}) (setupForm, error) {
 		Changes:  z.Changes(),
 		Platform: z.Book.Platform,
 		Header:   z.Book.Sheet.Header,
-		Notes:    z.Book.Notes,
+		Notes:    pageNotes(z.Book.Notes),
 		Warnings: z.unusedGrades(),
 		Zeros:    z.Book.DroppedZeros,
 	}

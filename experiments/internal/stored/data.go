@@ -98,7 +98,7 @@ func (l *loader) readFiles(ctx context.Context, v *config.Variant, place grader.
 	for _, d := range loaded {
 		sets = append(sets, plan.Dataset{Dataset: d, ID: store.ID(d)})
 		for _, note := range d.Notes {
-			l.options.Note("%s", note)
+			l.options.Note("%s", config.Front().Text(note))
 		}
 	}
 	return sets, nil

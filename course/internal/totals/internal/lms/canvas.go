@@ -2,8 +2,9 @@ package lms
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
+
+	"runexp/internal/advice"
 )
 
 // canvasTotal matches the headers that Canvas takes for its own totals, and does not import. Case matters to it.
@@ -12,9 +13,9 @@ var canvasTotal = regexp.MustCompile(`(Current|Final) (Score|Points|Grade)|Overr
 // canvas is for the gradebook's import, which refuses any other order of the first columns.
 func canvas(item Item) (File, error) {
 	if words := canvasTotal.FindString(item.Name); words != "" {
-		return File{}, fmt.Errorf("the item %q has %q in its name, and Canvas imports no such column; give --item another "+
-			`name, and either rename the assignment to that or end it in the assignment's id, as in "Quiz 1 (123456)"`,
-			item.Name, words)
+		return File{}, advice.Errorf("the item %q has %q in its name, and Canvas imports no such column; %s, "+
+			`and either rename the assignment to that or end it in the assignment's id, as in "Quiz 1 (123456)"`,
+			item.Name, words, advice.Item.Hint("give --item another name"))
 	}
 	ids := []column{
 		{"Student", name},

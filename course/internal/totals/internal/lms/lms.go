@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"runexp/internal/advice"
 	"runexp/internal/scheme"
 )
 
@@ -98,13 +99,15 @@ func (item Item) filled(columns ...column) []column {
 	})
 }
 
-const nameTheColumn = "if a column has it, name that, as in --id username=COLUMN"
+func nameTheColumn() *advice.Message {
+	return advice.Notef("if a column has it, %s", advice.Username.Hint("name that, as in --id username=COLUMN"))
+}
 
 // needAny returns an error unless each student has a value in one of the columns.
 func (item Item) needAny(need string, columns ...column) error {
 	for _, r := range item.Results {
 		if !slices.ContainsFunc(columns, func(c column) bool { return c.cell(r) != "" }) {
-			return fmt.Errorf("%s has no %s; %s", r.Identity, need, nameTheColumn)
+			return advice.Errorf("%s has no %s; %s", r.Identity, need, nameTheColumn())
 		}
 	}
 	return nil

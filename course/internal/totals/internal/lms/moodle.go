@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"runexp/internal/advice"
 	"runexp/internal/scheme"
 )
 
@@ -37,8 +38,8 @@ func moodleIDs(item Item) (complete []column, err error) {
 		}
 	}
 	if complete == nil {
-		return nil, fmt.Errorf("every student needs the same kind of id for Moodle, but %s; fill in one kind or, %s",
-			strings.Join(gaps, ", and "), nameTheColumn)
+		return nil, advice.Errorf("every student needs the same kind of id for Moodle, but %s; fill in one kind or, %s",
+			strings.Join(gaps, ", and "), nameTheColumn())
 	}
 	return complete, nil
 }
