@@ -63,6 +63,7 @@ func (b *Book) read(path string) error {
 	b.readFeedback()
 	b.dropPlaceholders(l)
 	b.assignStudents(l)
+	b.columns = b.usedColumns(l)
 	return b.assignIDs(l)
 }
 

@@ -40,8 +40,9 @@ type Book struct {
 	DroppedZeros int
 
 	options      Options
-	rows         []int    // those of the sheet that are students'
-	names        []string // of the columns, as the layout understands them
+	rows         []int               // those of the sheet that are students'
+	names        []string            // of the columns, as the layout understands them
+	columns      map[string][]string // that were used, by role
 	studentKind  studentKind
 	byID, byText map[string]*Question
 }

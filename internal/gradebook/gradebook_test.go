@@ -17,11 +17,30 @@ func file(t *testing.T, text string) string {
 }
 
 // understood has a line for each answer: its id, question, references, text, grade and any scale.
-func understood(path string, o Options) (lines []string, err error) {
+//
+// It also checks that the columns that were used give the same reading.
+func understood(path string, o Options) ([]string, error) {
 	b, err := Open(path, o)
 	if err != nil {
 		return nil, err
 	}
+	lines, err := linesOf(b)
+	if err != nil {
+		return nil, err
+	}
+	o.Columns = b.Columns()
+	again, err := Open(path, o)
+	if err != nil {
+		return nil, fmt.Errorf("with the columns %q: %w", o.Columns, err)
+	}
+	sameStudent := func(x, y Answer) bool { return x.Student == y.Student }
+	if other, _ := linesOf(again); !slices.Equal(other, lines) || !slices.EqualFunc(again.Answers, b.Answers, sameStudent) {
+		return nil, fmt.Errorf("the columns %q give %q, or other students, and not %q", o.Columns, other, lines)
+	}
+	return lines, nil
+}
+
+func linesOf(b *Book) (lines []string, err error) {
 	if _, err := b.Interpret(); err != nil {
 		return nil, err
 	}

@@ -56,3 +56,17 @@ func TestCutsKeepEqualConfidencesTogether(t *testing.T) {
 	})
 	Equal(t, "half", scheme.CutAt(cuts, 0.5), cuts[1])
 }
+
+func TestAFaultyScaleSaysWhatIsWrongAndGivesAStepThatWouldDo(t *testing.T) {
+	for scale, words := range map[scheme.Scale][]string{
+		{Max: 2.5, Step: 1}:       {"whole steps of 1", "change the step", "'0-2.5 by 0.5'"},
+		{Max: 5, Step: 7}:         {"whole steps of 7", "'0-5 by 1'"},
+		{Max: 5, Step: -1}:        {"whole steps of -1", "change the step"},
+		{Max: 0.07, Step: 1}:      {"'0-0.07 by 0.007'"},
+		{Max: 100, Step: 0.1}:     {"more than 200 parts", "'0-100 by 0.5'"},
+		{Max: 1000, Step: 1}:      {"more than 200 parts", "'0-1000 by 5'"},
+		{Min: 5, Max: 2, Step: 1}: {"highest score, 2, must be above the lowest, 5"},
+	} {
+		Fails(t, scale.Check(), words...)
+	}
+}

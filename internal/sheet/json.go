@@ -23,6 +23,7 @@ type jsonReader struct {
 }
 
 func (s *Sheet) newJSONReader(isHeader HeaderTest) *jsonReader {
+	s.IsJSON = true
 	return &jsonReader{
 		sheet:       s,
 		isHeader:    isHeader,

@@ -83,9 +83,11 @@ func (s *Sheet) noHeaderError(isHeader HeaderTest) error {
 	if s.Header == nil {
 		return advice.Errorf("%s is empty; choose a file that has the students' answers", s.file())
 	}
-	shown := fmt.Sprintf("%.60q", s.Header[:min(len(s.Header), 30)])
-	return advice.Errorf("%s: %w; its columns seem to be %s", s.file(), isHeader(s.Header), strings.Trim(shown, "[]"))
+	shown := s.Header[:min(len(s.Header), 30)]
+	return advice.Errorf("%s: %w; its columns seem to be %s", s.file(), isHeader(s.Header), quoted(shown))
 }
+
+func quoted(names []string) string { return strings.Trim(fmt.Sprintf("%.60q", names), "[]") }
 
 func (s *Sheet) readBody(next recordReader) error {
 	for {

@@ -31,6 +31,8 @@ type Sheet struct {
 
 	// Delimited says that the file is CSV or TSV, whose rows have as many cells as were written.
 	Delimited bool
+	// IsJSON says that each row was an object, whose keys had to pass as a header.
+	IsJSON bool
 	// leastColumns is set for a file with no header.
 	leastColumns int
 
@@ -38,6 +40,7 @@ type Sheet struct {
 	files      []string // of each row, if Path is a folder
 	items      []int    // the number of each row, if the file is a JSON array
 	encoding   Encoding
+	worksheets []string            // the visible ones of a workbook
 	hasNoLines bool                // the file is a workbook or Parquet, so the numbers in lines are those of rows
 	guarded    bool                // the format may have an apostrophe before text that looks like a formula
 	cells      int                 // read so far

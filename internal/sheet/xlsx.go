@@ -34,14 +34,15 @@ func (s *Sheet) readWorkbook(f *os.File, size int64, isHeader HeaderTest) error 
 			"open it in a spreadsheet and save it again", s.file(), maxUnpackedBytes>>20, advice.Detailf(" (%v)", err))
 	}
 	defer func() { _ = book.Close() }()
+	s.worksheets = worksheets(book, "")
 	file, wanted := File(s.Path)
 	names := worksheets(book, wanted)
 	if len(book.GetSheetList()) == 0 {
 		return s.damaged("it lists no worksheet")
 	}
 	if len(names) == 0 {
-		return advice.Errorf("%s is not an xlsx workbook with such a worksheet; those that it has are %q, so %s",
-			s.file(), book.GetSheetList(), worksheetHint(file, book.GetSheetList()[0]))
+		return advice.Errorf("%s has no such worksheet; it has %s, so %s",
+			advice.File(file), quoted(book.GetSheetList()), worksheetHint(file, book.GetSheetList()[0]))
 	}
 	var found, header []string
 	var body recordReader
@@ -67,7 +68,8 @@ func (s *Sheet) readWorkbook(f *os.File, size int64, isHeader HeaderTest) error 
 		return s.noHeaderError(isHeader)
 	}
 	if len(found) > 1 {
-		return advice.Errorf("%s: the worksheets %q could each be meant; %s", s.file(), found, worksheetHint(file, found[0]))
+		return advice.Errorf("%s: the worksheets %s could each be meant; %s",
+			s.file(), quoted(found), worksheetHint(file, found[0]))
 	}
 	s.Header = header
 	if err := s.readBody(body); err != nil {

@@ -49,7 +49,7 @@ func Instant(o Options, texts Texts, note Note) *Machine {
 		if opened == nil || !slices.Equal(set.Labels, opened.Labels) || !slices.Equal(set.Scales, opened.Scales) {
 			learner, err = m.newLearner(ctx, set)
 			if err != nil {
-				return nil, &OpenError{err}
+				return nil, &OpenError{Err: err}
 			}
 			opened = set
 		}

@@ -68,9 +68,11 @@ type Note func(format string, args ...any)
 func (note Note) detail(format string, args ...any) { note("%s", advice.Detailf(format, args...)) }
 
 // An OpenError says that a model could not be downloaded or opened, or that its device could not be.
-type OpenError struct{ error }
+type OpenError struct{ Err error }
 
-func (e *OpenError) Unwrap() error { return e.error }
+func (e *OpenError) Error() string { return e.Err.Error() }
+
+func (e *OpenError) Unwrap() error { return e.Err }
 
 // A Machine is a class.Model. Only Reads may be called from several goroutines at once.
 type Machine struct {
@@ -130,7 +132,7 @@ func (m *Machine) Fit(ctx context.Context, set *class.TrainingSet) (_ grader.Gra
 		if m.device == nil {
 			m.device, err = devices.Open(cmp.Or(m.options.Device, "auto"), compute.Auto, m.note.detail)
 			if err != nil {
-				return nil, &OpenError{err}
+				return nil, &OpenError{Err: err}
 			}
 		}
 		if err := m.closeGrader(); err != nil {

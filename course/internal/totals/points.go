@@ -3,6 +3,7 @@ package totals
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"runexp/internal/advice"
 	"runexp/internal/gradebook"
@@ -22,8 +23,8 @@ func newPointTable(labels []string, given map[string]string) (pointTable, error)
 		label := scheme.Find(labels, name)
 		points, isNumber := scheme.Number(given[name])
 		if label == "" {
-			return w, advice.Errorf("%spoints are given for %q, which is none of the sheet's classes %q",
-				advice.Detailf("--points %s=%s: ", name, given[name]), name, labels)
+			return w, advice.Errorf("%spoints are given for %q, which is none of the sheet's classes (%s)",
+				advice.Detailf("--points %s=%s: ", name, given[name]), name, strings.Join(labels, ", "))
 		}
 		if !isNumber {
 			return w, advice.Errorf("the points of the class %s, %q, are not a number; %s",
