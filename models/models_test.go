@@ -110,7 +110,7 @@ func TestTruncationCutsTheQuestionFirstAndTheReferenceLast(t *testing.T) {
 func TestClassesGoByName(t *testing.T) {
 	Equal(t, "labels", open(t, Path("tiny-roberta")).Labels, []string{"incorrect", "correct", "contradictory"})
 	s := Source{Name: edited(t, configFile, "NEUTRAL", "LABEL_0", "ENTAILMENT", "LABEL_1", "CONTRADICTION", "LABEL_2")}
-	Fails(t, Err(Open(t.Context(), s)), "LABEL_0, LABEL_1, LABEL_2", "model.classes")
+	Fails(t, Err(Open(t.Context(), s)), "LABEL_0, LABEL_1, LABEL_2", "--classes")
 	s.Classes = map[string]string{"LABEL_0": "entailment", "LABEL_1": "neutral", "LABEL_2": "contradiction"}
 	Equal(t, "mapped", Must(Open(t.Context(), s))(t).Labels, []string{"correct", "incorrect", "contradictory"})
 }

@@ -143,7 +143,7 @@ func TestAGradebookNamesWhatItLacks(t *testing.T) {
 	Has(t, refuse("--format moodle"), "the class good has no points")
 	Has(t, refuse("--format blackboard"+points), "Student One has no username", "--id username=COLUMN")
 	Has(t, refuse("--format sakai"), "blackboard, canvas, d2l, moodle")
-	Has(t, refuse("--format d2l --id username=Login"+points), "no such column")
+	Has(t, refuse("--format d2l --id username=Login"+points), `has no column "Login"`)
 	Has(t, refuse("--format d2l --points best=1"), "--points best=1")
 	Has(t, refuse("--format d2l -o "+filepath.Join(dir, "a.xlsx")), "must end in .csv")
 	out := runexp(t, 0, "gradebook", named, "--format", "d2l", "--id", "username=Kennung", "--points", "good=2,poor=0")

@@ -158,6 +158,6 @@ func TestAStrategysSampleIsServedAndTimed(t *testing.T) {
 func TestGradingGoesOnWithNoModel(t *testing.T) {
 	s := startServing(t, "", numberedQuiz(t, 3), "--checkpoint", "./nowhere")
 	eventually(t, "the error", func() bool { return s.status().Machine.Error != "" })
-	Has(t, s.status().Machine.Error, "nowhere")
+	Has(t, s.status().Machine.Error, "The model could not be downloaded or opened")
 	Equal(t, "status", s.gradeNext(), http.StatusOK)
 }

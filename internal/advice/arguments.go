@@ -33,7 +33,7 @@ func Detailf(format string, arguments ...any) Detail {
 	return Detail(fmt.Sprintf(format, arguments...))
 }
 
-// A Hint says which option mends a fault. Every front words it as an instruction that starts in lower case.
+// A Hint says which option mends a fault. Every front words it as a clause that starts in lower case.
 type Hint struct {
 	Option Option
 	// Subject is what the option is needed for, where the Option's comment names one.

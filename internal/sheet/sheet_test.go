@@ -74,7 +74,7 @@ func TestADamagedFileGivesAnErrorThatNamesIt(t *testing.T) {
 		}
 	}
 	err := Err(sheet.Open(Path("formats", "answers.xlsx"), anyHeader))
-	Fails(t, err, `the worksheets ["Sheet" "Answers"] could each be meant`)
+	Fails(t, err, `the worksheets "Sheet" "Answers" could each be meant`)
 }
 
 func TestFaultsNameTheFileAndThePlace(t *testing.T) {

@@ -42,7 +42,7 @@ func hintAsKey(h advice.Hint) string {
 		if h.Subject == "" {
 			return "correct model.classes"
 		}
-		return "write it as in model.classes = " + h.Subject
+		return "such as model.classes = " + h.Subject
 	}
 	return h.String() // it names no flag, or no config leads to it
 }
