@@ -1,7 +1,6 @@
 package quiz
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -40,20 +39,12 @@ func (z *Quiz) HandGrades(c *class.Class) (header []string, rows [][]string) {
 // Totals returns the file for a platform's gradebook, and notes on it.
 func (z *Quiz) Totals(c *class.Class, o totals.Options) (header []string, rows [][]string, notes []string, err error) {
 	if c.Sample() != nil {
-		return nil, nil, nil, errors.New("a sample's grades make no totals")
+		return nil, nil, nil, errSample
 	}
 	if remaining := c.Count(c.Questions()...).Remaining; remaining > 0 && !o.Unreviewed {
 		return nil, nil, nil, fmt.Errorf("%d answers still need you; grade them, or export them unreviewed", remaining)
 	}
 	z = z.graded()
-	marks := make([]totals.Mark, len(z.Answers))
-	for i, a := range z.Answers {
-		marks[i].Feedback = z.Book.Answers[i].Feedback
-		if a != nil {
-			r := c.Result(a)
-			marks[i].Grade, marks[i].Review = r.Label, r.Flag != ""
-		}
-	}
-	file, notes, err := o.File(z.Book, c.Classes(), marks)
+	file, notes, err := withPoints(o, c).File(z.Book, c.Classes(), z.marks(c))
 	return file.Header, file.Rows, notes, err
 }

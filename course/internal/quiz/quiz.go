@@ -18,6 +18,8 @@ type Quiz struct {
 	// Questions and Answers are in the order of the book's. A blank answer is nil.
 	Questions []*class.Question
 	Answers   []*class.Answer
+
+	roll *cachedRoll // nil until one is needed
 }
 
 // HasOwnText reports whether a question's text tells it from the sheet's others.
@@ -129,14 +131,16 @@ func (z *Quiz) Blank(place int) (n int) {
 // graded returns a copy of the quiz whose book has a class's setup and feedback, and no skipped question.
 func (z *Quiz) graded() *Quiz {
 	book := *z.Book
-	book.Questions, book.Answers = nil, nil
-	copied := &Quiz{Book: &book}
+	book.Questions = nil
+	book.Answers = make([]gradebook.Answer, 0, len(z.Answers))
+	copied := &Quiz{Book: &book, Answers: make([]*class.Answer, 0, len(z.Answers))}
 	questions := map[*gradebook.Question]*gradebook.Question{}
 	for i, q := range z.Questions {
 		if s := q.Setup(); !s.Skipped {
 			own := &gradebook.Question{ID: q.ID, Text: s.Text, References: s.References, Scale: q.Scale()}
 			questions[z.Book.Questions[i]] = own
 			book.Questions = append(book.Questions, own)
+			copied.Questions = append(copied.Questions, q)
 		}
 	}
 	for i, source := range z.Book.Answers {
@@ -151,4 +155,13 @@ func (z *Quiz) graded() *Quiz {
 		copied.Answers = append(copied.Answers, z.Answers[i])
 	}
 	return copied
+}
+
+// questionsBySource returns the class's question for each of the book's.
+func (z *Quiz) questionsBySource() map[*gradebook.Question]*class.Question {
+	questions := map[*gradebook.Question]*class.Question{}
+	for i, source := range z.Book.Questions {
+		questions[source] = z.Questions[i]
+	}
+	return questions
 }

@@ -64,19 +64,19 @@ func (o Options) File(book *gradebook.Book, labels []string, marks []Mark) (f lm
 	if err != nil {
 		return f, nil, err
 	}
-	students, err := joinRows(book.Sheet, rows)
+	roll, err := rollOf(book.Sheet, rows)
+	if err != nil {
+		return f, nil, err
+	}
+	students, err := o.addUp(roll, marks, scoring)
 	if err != nil {
 		return f, nil, err
 	}
 	item := lms.Item{Name: cmp.Or(strings.TrimSpace(o.Item), book.Name())}
 	repeated := 0
 	for _, s := range students {
-		attempts, err := resultsOf(s, book, marks, scoring)
-		if err != nil {
-			return f, nil, err
-		}
-		item.Results = append(item.Results, o.counted(attempts))
-		if len(attempts) > 1 {
+		item.Results = append(item.Results, s.result(book, marks, scoring))
+		if len(s.Attempts) > 1 {
 			repeated++
 		}
 	}
@@ -96,8 +96,8 @@ func (o Options) File(book *gradebook.Book, labels []string, marks []Mark) (f lm
 		notes = append(notes, fmt.Sprintf("%d have several attempts, of which the %s counts; --attempt changes that.",
 			repeated, cmp.Or(o.Attempt, "best")))
 	}
-	notes = append(notes, noteUnanswered(students, book)...)
-	notes = append(notes, noteJoinedByName(students)...)
+	notes = append(notes, noteUnanswered(roll.students, book)...)
+	notes = append(notes, noteJoinedByName(roll.students)...)
 	notes = append(notes, unreviewed...)
 	return f, append(notes, f.Advice, "This format has never been tried on the platform, so check its preview."), nil
 }
@@ -136,31 +136,6 @@ func (o Options) checkReviewed(book *gradebook.Book, marks []Mark) (notes []stri
 		"%d answers with no grade.", flagged, ungraded)}, nil
 }
 
-// resultsOf returns the result of each of a student's attempts, from the first.
-func resultsOf(s student, book *gradebook.Book, marks []Mark, scoring pointTable) ([]lms.Result, error) {
-	attempts, err := s.attempts(book.Sheet)
-	if err != nil {
-		return nil, err
-	}
-	var results []lms.Result
-	for _, rows := range attempts {
-		result := lms.Result{Identity: s.identity()}
-		for _, r := range rows {
-			for _, i := range r.answers {
-				a := &book.Answers[i]
-				points, err := scoring.of(marks[i].Grade)
-				if err != nil {
-					return nil, err
-				}
-				result.Total += points
-				result.Feedback = append(result.Feedback, feedbackLine(a, marks[i], points, scoring.most(a.Question)))
-			}
-		}
-		results = append(results, result)
-	}
-	return results, nil
-}
-
 // noteUnanswered names the students who have no answer at all, since a title or a remark looks the same.
 func noteUnanswered(students []student, book *gradebook.Book) (notes []string) {
 	hasAnswer := func(r *row) bool {
@@ -190,16 +165,6 @@ func noteJoinedByName(students []student) (notes []string) {
 	}
 	return []string{fmt.Sprintf("Some rows have no id in common, and count as one student's since they have one name: "+
 		"%q. If that is wrong, fill in their ids.", names)}
-}
-
-func (o Options) counted(attempts []lms.Result) lms.Result {
-	switch o.Attempt {
-	case "first":
-		return attempts[0]
-	case "last":
-		return attempts[len(attempts)-1]
-	}
-	return slices.MaxFunc(attempts, func(a, b lms.Result) int { return cmp.Compare(a.Total, b.Total) })
 }
 
 // feedbackLine names the question by the start of its text, since students never see its id.
