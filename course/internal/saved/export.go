@@ -18,20 +18,39 @@ type Export struct {
 
 const handSuffix = "-hand-grades.csv"
 
+// suffix follows the quiz's id in the file's name.
+func (e Export) suffix() string {
+	switch e.Kind {
+	case "hand":
+		return handSuffix
+	case "gradebook":
+		return "-" + strings.ToLower(e.Totals.Format) + ".csv"
+	}
+	return "-graded." + e.Kind
+}
+
+// exportSuffixes returns those of all the files that a quiz may have exported.
+func exportSuffixes() (suffixes []string) {
+	for _, kind := range []string{"xlsx", "csv", "hand"} {
+		suffixes = append(suffixes, Export{Kind: kind}.suffix())
+	}
+	for _, format := range totals.Formats() {
+		suffixes = append(suffixes, Export{Kind: "gradebook", Totals: totals.Options{Format: format}}.suffix())
+	}
+	return suffixes
+}
+
 // Export returns the file's path, and notes on it.
 func (z *Quiz) Export(e Export) (path string, notes []string, err error) {
-	var name string
 	var header []string
 	var rows [][]string
 	switch e.Kind {
 	case "xlsx", "csv":
 		graded := z.Graded(z.Class, true)
-		name, header, rows = z.ID()+"-graded."+e.Kind, graded.Header, graded.Rows
+		header, rows = graded.Header, graded.Rows
 	case "hand":
-		name = z.ID() + handSuffix
 		header, rows = z.HandGrades(z.Class)
 	case "gradebook":
-		name = z.ID() + "-" + strings.ToLower(e.Totals.Format) + ".csv"
 		header, rows, notes, err = z.Totals(z.Class, e.Totals)
 	default:
 		err = fmt.Errorf("there is no export named %q", e.Kind)
@@ -42,6 +61,7 @@ func (z *Quiz) Export(e Export) (path string, notes []string, err error) {
 	if finding := z.Class.Finding(); finding != nil && e.Kind != "hand" {
 		notes = append(notes, strings.Join(finding.Sentences(), " "))
 	}
+	name := z.ID() + e.suffix()
 	output := sheet.Output{Path: filepath.Join(z.folder.Dir, name), Sources: append(z.Source().paths(), z.Journal())}
 	output.QuoteAll = e.Kind == "gradebook" && e.Totals.QuoteAll()
 	output.Note = func(text string) { notes = append(notes, text) }

@@ -3,7 +3,6 @@
 package saved
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -19,32 +18,6 @@ import (
 type Folder struct {
 	Dir  string
 	Note func(text string)
-}
-
-// A Summary tells a saved quiz from the others.
-type Summary struct {
-	ID     string `json:"id"`
-	Name   string `json:"name"`
-	Grades int    `json:"grades"`
-}
-
-func (h *history) summary() Summary {
-	s := Summary{ID: h.id, Name: h.id, Grades: len(h.grades)}
-	if h.sheet != nil {
-		s.Name = filepath.Base(h.sheet.Path)
-	}
-	return s
-}
-
-// List returns the quizzes that have been begun. It has the damaged ones too, and Resume says what is wrong with them.
-func (f Folder) List() []Summary {
-	all := []Summary{}
-	for _, h := range f.histories() {
-		if len(h.lines) > 0 || h.err != nil {
-			all = append(all, h.summary())
-		}
-	}
-	return all
 }
 
 func (f Folder) journalPath(id string) string { return filepath.Join(f.Dir, id+journalSuffix) }
@@ -129,7 +102,7 @@ func (f Folder) unusedID(name string) string {
 // Resume reads a saved quiz's own sheet again. If only a changed one can be had, the teacher may have to decide.
 func (f Folder) Resume(id string) (*Arrival, error) {
 	if !slices.Contains(f.idsWith(journalSuffix), id) {
-		return nil, errors.New("that quiz is no longer in the folder")
+		return nil, ErrNotListed
 	}
 	h := f.history(id)
 	if h.err != nil {

@@ -19,7 +19,7 @@ func TestAnExportWithMoreStudentsOrQuestionsOpensUnasked(test *testing.T) {
 	z := t.open(t.read("quiz (1).csv", moved))
 	Equal(t, "confirmed with a new question", z.IsConfirmed(), false)
 	t.expect(z, "quiz", "0 s1 1", "0 s2 0", "1 s1 2", "1 s3 0")
-	Equal(t, "list", t.List(), []Summary{{ID: "quiz", Name: "quiz (1).csv", Grades: 4}})
+	Equal(t, "list", brief(t.List()), []string{"quiz: quiz (1).csv, 4"})
 }
 
 func TestAnEditedAnswerIsAskedAboutAndLosesItsGrade(test *testing.T) {
@@ -87,7 +87,7 @@ func TestAQuestionThatReturnsRewordedIsAskedAbout(test *testing.T) {
 func TestWeeksOfLetterAnswersAreQuizzesOfTheirOwn(test *testing.T) {
 	for _, gradedQuestions := range []int{1, 10} {
 		t := newTeacher(test)
-		var want []Summary
+		var want []string
 		for week := range int64(4) {
 			id := fmt.Sprint("week-", week)
 			z := t.open(t.read(id+".csv", letters(week)))
@@ -96,9 +96,9 @@ func TestWeeksOfLetterAnswersAreQuizzesOfTheirOwn(test *testing.T) {
 				t.grade(z, i/10, i%10, "1")
 			}
 			Check(t, z.Close())
-			want = append(want, Summary{ID: id, Name: id + ".csv", Grades: 10 * gradedQuestions})
+			want = append(want, fmt.Sprintf("%s: %[1]s.csv, %d", id, 10*gradedQuestions))
 		}
-		Equal(t, "list", t.List(), want)
+		Equal(t, "list", brief(t.List()), want)
 		z := t.open(t.read("again.csv", letters(1)))
 		Equal(t, "the second week again", []any{z.ID(), len(handGrades(z))}, []any{"week-1", 10 * gradedQuestions})
 	}
