@@ -40,7 +40,7 @@ func Grade(ctx context.Context, j Job, o Machine, review Review) error {
 	if note := g.class.ThresholdNote(); note != "" {
 		j.note("%s", note)
 	}
-	s := g.quiz.Graded(g.class, false)
+	s := g.quiz.Graded(g.class)
 	if err := j.write(s.Header, s.Rows); err != nil {
 		return err
 	}

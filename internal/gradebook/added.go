@@ -21,6 +21,14 @@ const (
 // Predicted goes before an added column's name, as often as it takes to differ from the sheet's own.
 const Predicted = "predicted_"
 
+// TotalColumn names the column of each student's total, which the page adds before the grades.
+const TotalColumn = "student_total"
+
+var (
+	addedTotal    = regexp.MustCompile(`(?i)^\s*(predicted_)*` + TotalColumn + `\s*$`)
+	addedFeedback = regexp.MustCompile(`(?i) (predicted_)*feedback\s*$`)
+)
+
 // addedName captures the slot's name, the repeats of Predicted, and what the column holds.
 var addedName = regexp.MustCompile(
 	`(?is)^(.*? )??((?:predicted_)*)(grade|review|confidence|estimate|reason|evidence|graded_by|machine_grade|audit)$`)
@@ -163,10 +171,13 @@ func (g grading) isIn(s *sheet.Sheet) bool {
 }
 
 // withoutGradings blanks the names that were added to a sheet with a row for each student, so that none is taken for
-// a question, or for the platform's points.
+// a question, or for the platform's points. It blanks that of the total in any sheet.
 func withoutGradings(header []string) []string {
 	header = slices.Clone(header)
 	for slot, gradings := range findGradings(header) {
+		for _, g := range gradings {
+			blankNeighbours(header, g)
+		}
 		if slot == "" {
 			continue
 		}
@@ -179,4 +190,14 @@ func withoutGradings(header []string) []string {
 		}
 	}
 	return header
+}
+
+// blankNeighbours blanks the names that the page adds around a grade: the total before it, and the feedback after it.
+func blankNeighbours(header []string, g grading) {
+	if before := g.grade - 1; before >= 0 && addedTotal.MatchString(header[before]) {
+		header[before] = ""
+	}
+	if after := g.grade + 1; after < len(header) && addedFeedback.MatchString(header[after]) {
+		header[after] = ""
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"runexp/course/internal/class"
+	"runexp/course/internal/totals"
 	"runexp/grader"
 	"runexp/internal/gradebook"
 	"runexp/internal/scheme"
@@ -23,78 +24,163 @@ type GradedSheet struct {
 	accepted, copied, given, blank int
 	flagged                        map[class.Reason]int
 
-	class  *class.Class
-	labels []string // that get a probability
+	class *class.Class
 }
 
-// Graded returns the sheet with a grade for each answer, and with the teacher's feedback if that is wanted.
-func (z *Quiz) Graded(c *class.Class, feedback bool) *GradedSheet {
-	z = z.graded()
-	s := &GradedSheet{class: c, labels: c.Labels(c.Questions()...), flagged: map[class.Reason]int{}}
-	names := s.names(feedback)
-	s.Header = withColumns(z.Book, names)
+// A column is an added one. It holds something of one slot's answers.
+type column struct {
+	slot int
+	name string
+}
+
+// wholeRow is the slot of a column that is about no one answer.
+const wholeRow = -1
+
+// Graded returns the sheet with the same columns for each answer, as `runexp grade` writes it.
+func (z *Quiz) Graded(c *class.Class) *GradedSheet {
+	labels := c.Labels(c.Questions()...)
+	var columns []column
+	for slot := range z.Book.Slots {
+		columns = append(columns, column{slot, "grade"})
+		columns = append(columns, detailColumns(c, slot, labels)...)
+	}
+	s := &GradedSheet{class: c, flagged: map[class.Reason]int{}}
+	s.fill(z.graded(), columns, func(*class.Question) []string { return labels })
+	return s
+}
+
+// GradedWithTotals returns the sheet for a teacher to read. It has the student's total, each answer's grade and
+// feedback, and then the machine's details. It has no totals if Students finds no students, or cannot tell them apart.
+func (z *Quiz) GradedWithTotals(c *class.Class, o totals.Options) (*GradedSheet, error) {
+	graded := z.graded()
+	var columns, details []column
+	roll, err := z.rollOf(graded, o.IDs)
+	hasTotals := err == nil && c.Sample() == nil
+	if hasTotals {
+		columns = append(columns, column{wholeRow, gradebook.TotalColumn})
+	}
+	for slot, questions := range graded.questionsBySlot() {
+		if questions != nil {
+			columns = append(columns, column{slot, "grade"}, column{slot, "feedback"})
+			details = append(details, detailColumns(c, slot, c.Labels(questions...))...)
+		}
+	}
+	labels := map[*class.Question][]string{}
+	for _, q := range graded.Questions {
+		labels[q] = c.Labels(q)
+	}
+	s := &GradedSheet{class: c, flagged: map[class.Reason]int{}}
+	s.fill(graded, append(columns, details...), func(q *class.Question) []string { return labels[q] })
+	if !hasTotals {
+		return s, nil
+	}
+	students, _, err := graded.addUp(c, o, roll)
+	if err != nil {
+		return nil, err
+	}
+	s.fillTotals(graded.Book, students)
+	return s, nil
+}
+
+// questionsBySlot returns those that each slot has answers to.
+func (z *Quiz) questionsBySlot() [][]*class.Question {
+	questions := z.questionsBySource()
+	bySlot := make([][]*class.Question, len(z.Book.Slots))
+	for _, a := range z.Book.Answers {
+		if q := questions[a.Question]; a.Slot >= 0 && !slices.Contains(bySlot[a.Slot], q) {
+			bySlot[a.Slot] = append(bySlot[a.Slot], q)
+		}
+	}
+	return bySlot
+}
+
+// detailColumns returns those that say where a slot's grades come from. Each label gets a probability.
+func detailColumns(c *class.Class, slot int, labels []string) (columns []column) {
+	names := []string{"review", "confidence"}
+	if c.Classes() == nil {
+		names = append(names, "estimate")
+	}
+	for _, label := range labels {
+		names = append(names, "p_"+label)
+	}
+	if c.Rules().Learns {
+		names = append(names, "reason", "evidence")
+	}
+	names = append(names, "graded_by", "machine_grade")
+	if c.Finding() != nil {
+		names = append(names, "audit")
+	}
+	for _, name := range names {
+		columns = append(columns, column{slot, name})
+	}
+	return columns
+}
+
+// fill takes a quiz that graded has returned. An answer has a probability for each of its question's labels.
+func (s *GradedSheet) fill(z *Quiz, columns []column, labelsOf func(*class.Question) []string) {
+	s.Header = withColumns(z.Book, columns)
 	width := len(z.Book.Sheet.Header)
 	for _, own := range z.Book.Sheet.Rows {
 		row := make([]string, len(s.Header))
 		copy(row[:width], own)
 		s.Rows = append(s.Rows, row)
 	}
-	finding := c.Finding()
+	places := map[column]int{}
+	for i, c := range columns {
+		places[c] = width + i
+	}
+	finding := s.class.Finding()
+	questions := z.questionsBySource()
 	for i, source := range z.Book.Answers {
 		if source.Slot < 0 {
 			continue
 		}
-		cells := s.cells(source, z.Answers[i], finding)
+		cells := s.cells(source, z.Answers[i], finding, labelsOf(questions[source.Question]))
 		cells["feedback"] = source.Feedback
-		for column, name := range names {
-			s.Rows[source.Row][width+source.Slot*len(names)+column] = cells[name]
+		for name, cell := range cells {
+			if place, found := places[column{source.Slot, name}]; found {
+				s.Rows[source.Row][place] = cell
+			}
 		}
 	}
-	return s
 }
 
-// names returns those of the columns that are added for each answer of a row.
-func (s *GradedSheet) names(feedback bool) []string {
-	names := []string{"grade", "review", "confidence"}
-	if s.class.Classes() == nil {
-		names = append(names, "estimate")
+// fillTotals writes the total that counts in the first added column of all a student's rows.
+func (s *GradedSheet) fillTotals(book *gradebook.Book, students []totals.Student) {
+	for _, student := range students {
+		total := scheme.Text(student.Attempts[student.Counted].Total)
+		for _, attempt := range student.Attempts {
+			for _, i := range attempt.Answers {
+				s.Rows[book.Answers[i].Row][len(book.Sheet.Header)] = total
+			}
+		}
 	}
-	for _, label := range s.labels {
-		names = append(names, "p_"+label)
-	}
-	if s.class.Rules().Learns {
-		names = append(names, "reason", "evidence")
-	}
-	names = append(names, "graded_by", "machine_grade")
-	if feedback {
-		names = append(names, "feedback")
-	}
-	if s.class.Finding() != nil {
-		names = append(names, "audit")
-	}
-	return names
 }
 
-// withColumns returns the sheet's header, and some names for each answer of a row. None repeats one of the user's.
-func withColumns(book *gradebook.Book, names []string) []string {
+// withColumns returns the sheet's header, and the names of some added columns. None repeats one of the user's.
+func withColumns(book *gradebook.Book, columns []column) []string {
 	header := slices.Clone(book.Sheet.Header)
 	taken := map[string]bool{}
 	for _, name := range header {
 		taken[sheet.Fold(name)] = true
 	}
-	for _, slot := range book.Slots {
-		for _, name := range names {
-			for taken[sheet.Fold(slot.Name+name)] {
-				name = gradebook.Predicted + name
-			}
-			header = append(header, strings.TrimSpace(slot.Name+" "+name))
+	for _, c := range columns {
+		slot, name := "", c.name
+		if c.slot != wholeRow {
+			slot = book.Slots[c.slot].Name
 		}
+		for taken[sheet.Fold(slot+name)] {
+			name = gradebook.Predicted + name
+		}
+		header = append(header, strings.TrimSpace(slot+" "+name))
 	}
 	return header
 }
 
 // cells returns an answer's, by their columns' names.
-func (s *GradedSheet) cells(source gradebook.Answer, a *class.Answer, finding *class.Finding) map[string]string {
+func (s *GradedSheet) cells(
+	source gradebook.Answer, a *class.Answer, finding *class.Finding, labels []string,
+) map[string]string {
 	if a == nil {
 		s.blank++
 		return map[string]string{"grade": "blank", "review": "no"}
@@ -133,7 +219,7 @@ func (s *GradedSheet) cells(source gradebook.Answer, a *class.Answer, finding *c
 	number := func(x float64) string { return strconv.FormatFloat(x, 'f', 4, 64) }
 	cells["confidence"] = number(r.Confidence)
 	cells["estimate"] = number(r.Score)
-	for _, label := range s.labels {
+	for _, label := range labels {
 		cells["p_"+label] = number(r.Probabilities[label])
 	}
 	cells["evidence"] = evidenceOf(r.Nearest)

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"runexp/course/internal/quiz"
 	"runexp/course/internal/totals"
 	"runexp/internal/sheet"
 )
@@ -12,7 +13,8 @@ import (
 // An Export says which file to write beside the journal.
 type Export struct {
 	// Kind is "xlsx" or "csv" for the graded sheet, "hand" for the hand grades, or "gradebook".
-	Kind   string         `json:"kind"`
+	Kind string `json:"kind"`
+	// Totals is for the graded sheet too, which takes its points, its attempt and its ids.
 	Totals totals.Options `json:"totals"`
 }
 
@@ -46,8 +48,11 @@ func (z *Quiz) Export(e Export) (path string, notes []string, err error) {
 	var rows [][]string
 	switch e.Kind {
 	case "xlsx", "csv":
-		graded := z.Graded(z.Class, true)
-		header, rows = graded.Header, graded.Rows
+		e.Totals.Format = "" // so that OmissionsWith leaves nothing to a gradebook's notes
+		var graded *quiz.GradedSheet
+		if graded, err = z.GradedWithTotals(z.Class, e.Totals); err == nil {
+			header, rows = graded.Header, graded.Rows
+		}
 	case "hand":
 		header, rows = z.HandGrades(z.Class)
 	case "gradebook":
@@ -58,8 +63,11 @@ func (z *Quiz) Export(e Export) (path string, notes []string, err error) {
 	if err != nil {
 		return "", nil, err
 	}
-	if finding := z.Class.Finding(); finding != nil && e.Kind != "hand" {
-		notes = append(notes, strings.Join(finding.Sentences(), " "))
+	if e.Kind != "hand" {
+		notes = append(notes, z.OmissionsWith(z.Class, e.Totals)...)
+		if finding := z.Class.Finding(); finding != nil {
+			notes = append(notes, strings.Join(finding.Sentences(), " "))
+		}
 	}
 	name := z.ID() + e.suffix()
 	output := sheet.Output{Path: filepath.Join(z.folder.Dir, name), Sources: append(z.Source().paths(), z.Journal())}
