@@ -24,18 +24,22 @@ const Predicted = "predicted_"
 // TotalColumn names the column of each student's total, which the page adds before the grades.
 const TotalColumn = "student_total"
 
+// ReplacedColumn names the column of the sheet's own grades that a teacher has overruled on the page.
+const ReplacedColumn = "replaced_grade"
+
 var (
 	addedTotal    = regexp.MustCompile(`(?i)^\s*(predicted_)*` + TotalColumn + `\s*$`)
 	addedFeedback = regexp.MustCompile(`(?i) (predicted_)*feedback\s*$`)
 )
 
 // addedName captures the slot's name, the repeats of Predicted, and what the column holds.
-var addedName = regexp.MustCompile(
-	`(?is)^(.*? )??((?:predicted_)*)(grade|review|confidence|estimate|reason|evidence|graded_by|machine_grade|audit)$`)
+var addedName = regexp.MustCompile(`(?is)^(.*? )??((?:predicted_)*)` +
+	`(grade|review|confidence|estimate|reason|evidence|graded_by|machine_grade|audit|` + ReplacedColumn + `)$`)
 
 // A grading is the columns that one run of `runexp grade` added for one slot. A column that it lacks is -1.
 type grading struct {
 	grade, review, confidence, estimate, gradedBy, machineGrade, audit int
+	replaced                                                           int
 	probabilities                                                      map[string]int // by label
 	columns                                                            []int          // all of them
 }
@@ -110,7 +114,8 @@ func gradingAt(columns map[string][]addedColumn, age int) grading {
 		estimate:      column("estimate"),
 		gradedBy:      column("graded_by"),
 		machineGrade:  column("machine_grade"),
-		audit:         auditAt(columns, age),
+		audit:         optionalAt(columns, "audit", age),
+		replaced:      optionalAt(columns, ReplacedColumn, age),
 		probabilities: map[string]int{},
 	}
 	for holds := range columns {
@@ -126,13 +131,13 @@ func gradingAt(columns map[string][]addedColumn, age int) grading {
 	return g
 }
 
-// auditAt returns a grading's column of verdicts, or -1. Not every grading has one, and a sheet that was drawn for an
-// audit has a column of that name too. So it goes by its place: after the grading's grade, and before the next one's.
-func auditAt(columns map[string][]addedColumn, age int) int {
+// optionalAt returns a column that not every grading has, or -1. A sheet that was drawn for an audit has a column
+// "audit" of its own too. So it goes by its place: after the grading's grade, and before the next one's.
+func optionalAt(columns map[string][]addedColumn, holds string, age int) int {
 	grades := columns["grade"]
-	for _, audit := range columns["audit"] {
-		if audit.index > grades[age].index && (age == 0 || audit.index < grades[age-1].index) {
-			return audit.index
+	for _, c := range columns[holds] {
+		if c.index > grades[age].index && (age == 0 || c.index < grades[age-1].index) {
+			return c.index
 		}
 	}
 	return -1
@@ -199,5 +204,12 @@ func blankNeighbours(header []string, g grading) {
 	}
 	if after := g.grade + 1; after < len(header) && addedFeedback.MatchString(header[after]) {
 		header[after] = ""
+	}
+}
+
+// dropReplaced takes away an answer's grade if it is among those that a teacher has overruled.
+func (b *Book) dropReplaced(a *Answer, replaced []string) {
+	if slices.ContainsFunc(replaced, func(grade string) bool { return b.sameGrade(a.Grade, grade) }) {
+		a.Grade = ""
 	}
 }

@@ -76,6 +76,8 @@ type Answer struct {
 	Joined    bool  // its grade is from Options.Graded, or from a column that `runexp grade` added
 
 	droppedZero bool // it had a zero that a platform may have filled in
+
+	replaced []string // its earlier grades, which a teacher has overruled on the page
 }
 
 // A place is a row of a sheet.

@@ -59,6 +59,7 @@ func (b *Book) join(path string) error {
 
 // takeGrade gives an answer the grade that it has in another sheet.
 func (b *Book) takeGrade(a, other *Answer) error {
+	b.dropReplaced(a, other.replaced)
 	if a.Grade != "" && !b.sameGrade(a.Grade, other.Grade) {
 		return other.Errorf("answer %s has the grade %q, but in %s it has %q", other.ID, other.Grade, a.gradedAt, a.Grade)
 	}

@@ -59,6 +59,10 @@ func (b *Book) readGrading(a *Answer, g grading) error {
 		a.setMachine(&MachineGrade{Grade: grade, Review: isFlag(at.cell(g.review)), Audit: at.cell(g.audit)})
 		return nil
 	}
+	if replaced := at.cell(g.replaced); replaced != "" {
+		a.replaced = append(a.replaced, replaced)
+		b.dropReplaced(a, a.replaced)
+	}
 	if a.Grade != "" && !b.sameGrade(a.Grade, grade) {
 		return at.errorf("an answer has the grade %q in the column %q, and %q in an earlier one; make them agree",
 			grade, b.Sheet.Header[g.grade], a.Grade)

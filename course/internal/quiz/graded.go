@@ -59,10 +59,19 @@ func (z *Quiz) GradedWithTotals(c *class.Class, o totals.Options) (*GradedSheet,
 	if hasTotals {
 		columns = append(columns, column{wholeRow, gradebook.TotalColumn})
 	}
+	hasReplaced := map[int]bool{}
+	for i, a := range graded.Answers {
+		if replacedGrade(c, a) != "" {
+			hasReplaced[graded.Book.Answers[i].Slot] = true
+		}
+	}
 	for slot, questions := range graded.questionsBySlot() {
 		if questions != nil {
 			columns = append(columns, column{slot, "grade"}, column{slot, "feedback"})
 			details = append(details, detailColumns(c, slot, c.Labels(questions...))...)
+		}
+		if hasReplaced[slot] {
+			details = append(details, column{slot, gradebook.ReplacedColumn})
 		}
 	}
 	labels := map[*class.Question][]string{}
@@ -80,6 +89,17 @@ func (z *Quiz) GradedWithTotals(c *class.Class, o totals.Options) (*GradedSheet,
 	}
 	s.fillTotals(graded.Book, students)
 	return s, nil
+}
+
+// replacedGrade returns the sheet's grade of an answer if the teacher has seen it and given another, and else "".
+func replacedGrade(c *class.Class, a *class.Answer) string {
+	if a == nil || a.Hand() == nil || a.Hand().Rival != "" || scheme.Fold(a.Grade) == scheme.Fold(a.Hand().Label) {
+		return ""
+	}
+	if r, _ := c.Record(a); !r.IsGrade() {
+		return ""
+	}
+	return a.Grade
 }
 
 // questionsBySlot returns those that each slot has answers to.
@@ -212,6 +232,7 @@ func (s *GradedSheet) cells(
 			cells["grade"] = source.Grade // which may be of a finer scheme than the model's
 		}
 		cells["graded_by"] = gradebook.ByPerson
+		cells[gradebook.ReplacedColumn] = replacedGrade(s.class, a)
 		return cells
 	case class.Machine:
 		cells["audit"] = verdictOf(s.class, a, finding)

@@ -87,7 +87,7 @@ func TestTheTeachersSheetReadsBack(t *testing.T) {
 				want := *z.Book
 				want.Answers = append([]gradebook.Answer(nil), z.Book.Answers...)
 				for i, a := range z.Answers {
-					if a != nil && a.Grade == "" {
+					if a != nil && (a.Grade == "" || i == 0) { // the first has a grade, which is overruled
 						give(t, c, a, grade, fmt.Sprint("Round ", round))
 						want.Answers[i].Grade, want.Answers[i].Feedback = grade, fmt.Sprint("Round ", round)
 					}
