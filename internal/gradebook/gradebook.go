@@ -35,6 +35,9 @@ type Book struct {
 	Answers   []Answer // in the sheet's order, and then those that only Options.Graded have
 	Notes     []string // on how it was understood
 
+	// LeftOut names the questions that were not read: multiple choice, or those that the sheet of questions lacks.
+	LeftOut []string
+
 	// DroppedZeros counts the written answers that would have a grade of 0 with Options.Zeros, and have no grade.
 	DroppedZeros int
 

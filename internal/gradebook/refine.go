@@ -107,6 +107,7 @@ func (b *Book) refineExport(l *layout) error {
 	if len(left) == len(b.rows) {
 		return b.noWrittenAnswers()
 	}
+	b.LeftOut = lists.Distinct(left, strings.TrimSpace)
 	if len(left) > 0 {
 		b.note("Left out, as multiple choice or as not in --questions: %s.", quoted(lists.Distinct(left, strings.TrimSpace)))
 	}

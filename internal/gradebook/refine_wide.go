@@ -52,6 +52,7 @@ func (b *Book) leaveOutChoices(l *layout) error {
 	if len(left) == 0 {
 		return nil
 	}
+	b.LeftOut = left
 	if len(left) == len(l.slots) {
 		return fmt.Errorf("%w; to grade one all the same, give --column answers=NAME", b.noWrittenAnswers())
 	}
@@ -82,6 +83,7 @@ func (b *Book) keepListed(l *layout) error {
 		b.note("Left out, as not in --questions: %s.", quoted(left))
 	}
 	l.slots = kept
+	b.LeftOut = left
 	return nil
 }
 

@@ -30,6 +30,10 @@ func (z *Quiz) OmissionsWith(c *class.Class, o totals.Options) (sentences []stri
 		sentences = append(sentences, fmt.Sprintf("The grades and totals lack %s that you left out on the Questions "+
 			"screen: %s.", count(len(skipped), "question"), listOf(skipped)))
 	}
+	if left := z.Book.LeftOut; len(left) > 0 {
+		sentences = append(sentences, fmt.Sprintf("The grades and totals lack %s that runexp did not read, such as "+
+			"multiple choice: %s.", count(len(left), "question"), listOf(left)))
+	}
 	if n := c.AbsentGrades(); n > 0 {
 		sentences = append(sentences, fmt.Sprintf("This file lacks %s that you graded in an earlier one, or has other "+
 			"text there. Those grades are kept, but are not exported.", count(n, "answer")))

@@ -21,6 +21,7 @@ func TestOmissionsSayWhatAnExportLacks(t *testing.T) {
 		Lacks(t, got, "--", "f.csv")
 	}
 	z, c := open(t, newQuiz)
+	Has(t, z.Omissions(c)[0], "multiple choice: “Pick one”.")
 	Lacks(t, strings.Join(z.OmissionsWith(c, totals.Options{Format: "canvas"}), " "), "out of 5")
 	z, c = open(t, attempts)
 	Equal(t, "of a whole quiz", z.Omissions(c), nil)
