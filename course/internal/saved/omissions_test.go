@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"runexp/course/internal/totals"
+	"runexp/internal/advice"
 	. "runexp/internal/testenv"
 )
 
@@ -20,7 +21,7 @@ func TestAnExportTellsOfStudentsThatAnEarlierSheetHad(test *testing.T) {
 		_, notes, err := z.Export(Export{Kind: kind, Totals: totals.Options{Format: "moodle", Unreviewed: true}})
 		Check(t, err)
 		for _, sentence := range omissions {
-			Equal(t, sentence, strings.Count(strings.Join(notes, " "), sentence), 1)
+			Equal(t, sentence, strings.Count(advice.Lines(notes), sentence), 1)
 		}
 	}
 }
