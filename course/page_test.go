@@ -118,15 +118,18 @@ func (p *page) grade(shown pageCard, grade string) int {
 	for _, member := range shown.Answers {
 		g.Answers = append(g.Answers, member.Seen)
 	}
-	var reply struct{ Entry int }
+	var reply struct {
+		Status struct{ Undo struct{ Entry int } }
+	}
 	Check(p.t, p.call("grade", g, &reply))
-	return reply.Entry
+	return reply.Status.Undo.Entry
 }
 
 // export returns the text of the file that the page downloads.
 func (p *page) export(kind string, totals Totals) (string, error) {
 	var file struct{ Name string }
-	if err := p.call("export", saved.Export{Kind: kind, Totals: totals}, &file); err != nil {
+	Check(p.t, p.call("gradebook", class.Gradebook{Format: totals.Format, Item: totals.Item}, nil))
+	if err := p.call("export", map[string]any{"kind": kind, "unreviewed": totals.Unreviewed}, &file); err != nil {
 		return "", err
 	}
 	return Read(p.t, p.app.Site().Download(file.Name)), nil

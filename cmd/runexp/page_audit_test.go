@@ -31,7 +31,7 @@ func twoKindsOfAnswers(t *testing.T) string {
 }
 
 // openForAudit shows Progress, with a target of 80% and no answer that needs a person.
-func openForAudit(t *testing.T) (*served, tab) {
+func openForAudit(t *testing.T) (*served, *tab) {
 	s := serve(t, "", twoKindsOfAnswers(t))
 	b := openBrowser(t, s.address)
 	b.startGrading()
@@ -43,21 +43,20 @@ func openForAudit(t *testing.T) (*served, tab) {
 }
 
 // chooseTarget sets the agreement that the teacher wants, and leaves the focus where it is.
-func (b tab) chooseTarget(share string) {
+func (b *tab) chooseTarget(share string) {
 	b.t.Helper()
-	const script = "{ const target = document.querySelector('select'); target.value = %q; target.onchange(); true }"
-	evaluate[bool](b, fmt.Sprintf(script, share))
+	b.choose("#target", share)
 	b.awaitStatus("status.target === " + share)
 }
 
-func (b tab) startAudit() {
+func (b *tab) startAudit() {
 	b.t.Helper()
 	b.click(".start-audit")
 	b.awaitScreen("grade")
 }
 
 // auditOne gives the answer on the screen the grade of its kind, or else the other grade.
-func (b tab) auditOne(agree bool) {
+func (b *tab) auditOne(agree bool) {
 	b.t.Helper()
 	Equal(b.t, "a suggestion", b.text(".suggestion")+b.text(".accept"), "")
 	if strings.HasPrefix(b.text(".said"), rightAnswer) == agree {
@@ -68,7 +67,7 @@ func (b tab) auditOne(agree bool) {
 }
 
 // auditAll grades until the audit has decided, and returns what the page then says.
-func (b tab) auditAll(agree bool) (report string) {
+func (b *tab) auditAll(agree bool) (report string) {
 	b.t.Helper()
 	for b.text(".said") != "" {
 		b.auditOne(agree)
@@ -78,6 +77,7 @@ func (b tab) auditAll(agree bool) (report string) {
 }
 
 func TestThePageLetsTheTeacherStopAfterAnAuditThatPassed(t *testing.T) {
+	pageTest(t)
 	_, b := openForAudit(t)
 	b.checkKeeps(".start-audit", func() { b.chooseTarget("0.85") })
 	b.chooseTarget("0.8")
@@ -87,7 +87,7 @@ func TestThePageLetsTheTeacherStopAfterAnAuditThatPassed(t *testing.T) {
 	report := b.auditAll(true)
 	Has(t, report, "The audit passed", "at least 80%", "you can stop")
 	b.checkAccessible()
-	b.press(kb.Enter)
+	b.enter(kb.Enter)
 	b.awaitScreen("export")
 	Equal(t, "Export", b.text(".audit"), report)
 	b.visit("progress")
@@ -106,6 +106,7 @@ func TestThePageLetsTheTeacherStopAfterAnAuditThatPassed(t *testing.T) {
 }
 
 func TestThePageExportsNoGradebookAfterAnAuditThatMissed(t *testing.T) {
+	pageTest(t)
 	s, b := openForAudit(t)
 	exporting := b.another(s.address + "#export")
 	exporting.awaitText("no audit has checked it")
@@ -125,6 +126,8 @@ func TestThePageExportsNoGradebookAfterAnAuditThatMissed(t *testing.T) {
 	Equal(t, "Export", exporting.text(".audit"), report)
 	exporting.click("#gradebook")
 	exporting.awaitText("Nothing was exported. " + left)
+	exporting.click("#alert button")
+	Equal(t, "the control that mends it", evaluate[string](exporting, "document.activeElement.id"), "unreviewed")
 	exporting.checkAccessible()
 
 	exporting.click(".audit a")
@@ -132,6 +135,7 @@ func TestThePageExportsNoGradebookAfterAnAuditThatMissed(t *testing.T) {
 }
 
 func TestThePageStopsAndResumesAnAudit(t *testing.T) {
+	pageTest(t)
 	_, b := openForAudit(t)
 	b.startAudit()
 	b.auditOne(true)

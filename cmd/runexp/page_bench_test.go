@@ -15,22 +15,21 @@ import (
 // timedKey presses a key in the page. It gives the milliseconds until a frame shows the next answer, and until one
 // shows what the machine makes of that answer once it has learned from the grade.
 const timedKey = `(async () => {
-	const { shared } = await import("./server.js");
+	const { state } = await import("./state.js");
 	const frame = () => new Promise(requestAnimationFrame);
 	const shown = () => document.querySelector("[data-key]").dataset.key;
-	const view = document.querySelector("[data-ready]");
 	const before = shown();
-	const hand = shared.status.total.hand;
+	const hand = state.status.total.hand;
 	const start = performance.now();
-	document.querySelector("main").dispatchEvent(new KeyboardEvent("keydown", { key: "%d", bubbles: true }));
+	document.querySelector("main").dispatchEvent(new KeyboardEvent("keydown", { key: "%d", code: "", bubbles: true }));
 	do { await frame(); } while (shown() === before);
 	const next = performance.now() - start;
-	const current = () => shared.status.questions.find((q) => q.key === document.querySelector("select").value);
-	while (shared.status.total.hand === hand || current().behind) {
+	const current = () => state.status.questions.find((q) => q.key === document.querySelector("select").value);
+	while (state.status.total.hand === hand || current().behind) {
 		await frame();
 	}
-	const learned = shared.status.revision;
-	while (!(view.dataset.revision >= learned)) {
+	const learned = state.status.revision;
+	while (!(state.revision >= learned)) {
 		await frame();
 	}
 	return [next, performance.now() - start];
@@ -53,7 +52,7 @@ func BenchmarkThePage(b *testing.B) {
 			}
 			path := filepath.Join(b.TempDir(), "class.csv")
 			Check(b, sheet.Output{Path: path}.Write([]string{"student", "question", "reference", "answer"}, rows))
-			s := startServing(b, "", path)
+			s := startServing(b, "", nil, path)
 			page := openBrowser(b, s.address)
 			page.startGrading()
 			for s.status().Machine.Task != "" {
@@ -61,6 +60,7 @@ func BenchmarkThePage(b *testing.B) {
 			}
 			var next, suggested []float64
 			for b.Loop() {
+				page.look()
 				times := evaluate[[]float64](page, fmt.Sprintf(timedKey, len(next)%3))
 				next = append(next, times[0])
 				suggested = append(suggested, times[1])

@@ -23,6 +23,7 @@ func answersTo(t *testing.T, question, reference string, answers ...string) stri
 }
 
 func TestThePageShowsEachTextOfAGroupOnce(t *testing.T) {
+	pageTest(t)
 	const plain, stop, lower, spaced = "There is a gap", "There is a gap.", "there is a gap", "There is  a gap"
 	quiz := answersTo(t, "Why?", "It is open.", plain, stop, plain, lower, stop, plain, spaced, lower, stop)
 	b := openBrowser(t, serve(t, "", quiz).address)
@@ -40,8 +41,14 @@ func TestThePageShowsEachTextOfAGroupOnce(t *testing.T) {
 	b.click(".group li:nth-child(4) input")
 	Equal(t, "the last box is fixed", evaluate[bool](b, "document.querySelector('.group input').disabled"), true)
 	b.click(".group li:nth-child(4) input")
+	b.reload()
+	Has(t, b.text(".group"), "goes to 4 answers")
+	b.advance("2")
+	b.advance("u")
+	Equal(t, "after an undo they stay apart", b.texts(".group .check .written"), []string{plain, spaced})
 	b.advance("2")
 	b.awaitStatus("status.total.hand === 4 && status.total.copies === 0")
+	b.reload()
 
 	// Each text that was taken out comes next, with all of its copies and nothing else.
 	Equal(t, "next", b.texts(".answer .written"), []string{stop})
@@ -53,7 +60,25 @@ func TestThePageShowsEachTextOfAGroupOnce(t *testing.T) {
 	Equal(t, "grades", strings.Join(b.texts("[aria-label=Answers] b.grade"), ""), "212012201")
 }
 
+func TestThePageGradesALongGroupOnlyOnceItsEndWasInView(t *testing.T) {
+	pageTest(t)
+	var texts []string
+	for i := range 30 {
+		texts = append(texts, "There is"+strings.Repeat(" ", 1+i/6)+"a"+strings.Repeat(" ", 1+i%6)+"gap")
+	}
+	b := openBrowser(t, serve(t, "", answersTo(t, "Why?", "It is open.", texts...)).address)
+	b.startGrading()
+	Equal(t, "texts", len(b.texts(".group li")), 30)
+	b.enter("2")
+	Has(t, b.text("body"), "Look at the rest of these answers first.", "0 by you")
+	for b.text(".group") != "" {
+		b.enter("2")
+	}
+	Has(t, b.text("footer"), "Saved the grade 2 for 30 answers")
+}
+
 func TestThePageShowsIndentation(t *testing.T) {
+	pageTest(t)
 	const program = "for x in xs:\n    n += x\n\tprint(n)"
 	b := openBrowser(t, serve(t, "", answersTo(t, "Add them up.", "sum(xs)", `"`+program+`"`)).address)
 	b.startGrading()
@@ -63,6 +88,7 @@ func TestThePageShowsIndentation(t *testing.T) {
 }
 
 func TestThePageTellsCopiesAndNearMissesFromTheMachinesGrades(t *testing.T) {
+	pageTest(t)
 	b := openBrowser(t, serve(t, "", writeQuiz(t,
 		"question,reference,answer,grade",
 		"Solve x + 7 = 2.,x = -5,x = -5,correct",
@@ -87,6 +113,7 @@ func TestThePageTellsCopiesAndNearMissesFromTheMachinesGrades(t *testing.T) {
 }
 
 func TestThePageShowsWhatTheMachineSaysOfALanguage(t *testing.T) {
+	pageTest(t)
 	quiz := answersTo(t, "Warum leuchtet die Lampe nicht?", "Der Stromkreis ist unterbrochen.",
 		"Der Schalter ist offen", "Es gibt eine Lücke im Stromkreis", "Die Batterie ist zu stark", "Weil es kalt ist")
 	b := openBrowser(t, serve(t, "", quiz).address)

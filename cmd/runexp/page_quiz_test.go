@@ -38,13 +38,14 @@ func gradedFolder(t *testing.T) string {
 }
 
 // awaitHand waits for the Questions screen of a quiz with so many hand grades.
-func (b tab) awaitHand(n int) {
+func (b *tab) awaitHand(n int) {
 	b.t.Helper()
 	b.awaitScreen("questions")
 	b.awaitStatus(fmt.Sprint("status.total.hand === ", n))
 }
 
 func TestThePageAsksWhetherAReplacedQuestionIsTheSame(t *testing.T) {
+	pageTest(t)
 	rubber := twoQuestions(t, "s", "Is rubber a conductor?,no,5")
 	b := openBrowser(t, serve(t, "", rubber, "--out", gradedFolder(t)).address)
 	b.awaitScreen("match")
@@ -52,15 +53,16 @@ func TestThePageAsksWhetherAReplacedQuestionIsTheSame(t *testing.T) {
 	Has(t, b.text(".carried"), "2 of your 4 grades")
 	b.checkAccessible()
 	b.click(".doubt input")
+	b.reload()
 	Has(t, b.text(".carried"), "4 of your 4 grades")
 	b.click(".doubt input")
 	b.click(".same")
 	b.awaitHand(2)
-	Equal(t, "its own text", evaluate[string](b, "document.querySelectorAll('.panel textarea')[2].value"),
-		"Is rubber a conductor?")
+	Equal(t, "its own text", b.value("#text-2"), "Is rubber a conductor?")
 }
 
 func TestThePageAsksWhetherRenamedStudentsAreTheSame(t *testing.T) {
+	pageTest(t)
 	renamed := twoQuestions(t, "pupil", copper)
 	for choice, hand := range map[string]int{".same": 4, ".another": 0} {
 		b := openBrowser(t, serve(t, "", "--out", gradedFolder(t)).address)
@@ -79,6 +81,7 @@ func TestThePageAsksWhetherRenamedStudentsAreTheSame(t *testing.T) {
 }
 
 func TestThePageHasTheTeacherChooseOnACorrectedReference(t *testing.T) {
+	pageTest(t)
 	corrected := twoQuestions(t, "s", "Is copper a conductor?,Yes it is.,3")
 	b := openBrowser(t, serve(t, "", corrected, "--out", gradedFolder(t)).address)
 	b.awaitHand(4)
@@ -87,7 +90,8 @@ func TestThePageHasTheTeacherChooseOnACorrectedReference(t *testing.T) {
 	Equal(t, "chosen already", len(b.texts(".changes :checked")), 0)
 	b.checkAccessible()
 	b.click("label:last-child [name=change-0]")
-	b.click("button.primary")
+	b.reload()
+	b.click("#confirm")
 	Equal(t, "it asks for the other", evaluate[string](b, "document.activeElement.name"), "change-1")
 	b.click("label:first-child [name=change-1]")
 	b.startGrading()
@@ -95,10 +99,11 @@ func TestThePageHasTheTeacherChooseOnACorrectedReference(t *testing.T) {
 	b.awaitText("Yes it is.")
 	b.visit("questions")
 	Equal(t, "asked again", b.text(".changes"), "")
-	Equal(t, "highest", evaluate[string](b, "document.querySelectorAll('[type=number]')[4].value"), "1")
+	Equal(t, "highest", b.value("#max-2"), "1")
 }
 
 func TestThePageOffersToCountAPlatformsZeros(t *testing.T) {
+	pageTest(t)
 	quiz := writeQuiz(t,
 		"name,id,section,submitted,attempt,4101: Why does ice float?,5.0,n correct,n incorrect,score",
 		"Ann,501,Science,2026-03-02 09:20:00 UTC,1,it is less dense,4.0,1,0,4.0",

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
 	. "runexp/internal/testenv"
@@ -36,20 +35,28 @@ func moodleExport(t *testing.T) string {
 }
 
 // startGrading confirms the questions as they were understood.
-func (b tab) startGrading() {
+func (b *tab) startGrading() {
 	b.t.Helper()
 	b.awaitScreen("questions")
-	b.click("button.primary")
+	b.click("#confirm")
 	b.awaitScreen("grade")
 }
 
 func TestThePageLeadsFromAMoodleExportToAGradebookFile(t *testing.T) {
-	out := t.TempDir()
-	b := openBrowser(t, serve(t, "", "--out", out).address)
+	pageTest(t)
+	gradeMoodleExport(t, openBrowser(t, serve(t, "", "--out", t.TempDir()).address))
+}
+
+func TestThePageLeadsThereInFirefoxToo(t *testing.T) {
+	pageTest(t)
+	gradeMoodleExport(t, openFirefox(t, serve(t, "", "--out", t.TempDir()).address))
+}
+
+func gradeMoodleExport(t *testing.T, b *tab) {
 	b.awaitScreen("start")
 	b.checkAccessible()
 	b.upload(Write(t, filepath.Join(t.TempDir(), "notes.csv"), "a,b\n1,2\n"))
-	b.awaitText("That file could not be read.")
+	b.awaitText("That file could not be read")
 	b.checkAccessible()
 	b.upload(moodleExport(t))
 	b.awaitText("2 questions and 11 answers in this export from Moodle")
@@ -62,20 +69,21 @@ func TestThePageLeadsFromAMoodleExportToAGradebookFile(t *testing.T) {
 	b.checkAccessible()
 	b.press("x\t ")
 	b.advance("2")
-	Has(t, b.text("main"), "Saved 2 for 2 answers")
+	Has(t, b.text("footer"), "Saved the grade 2 for 2 answers")
 	Equal(t, "the one taken out", b.text(".said"), "there is a gap")
-	b.press("rNo <b>full</b> stop\t-0.5" + kb.Enter)
+	b.enter("rNo <b>full</b> stop\t-0.5" + kb.Enter)
 	b.awaitText("Give 1.5 by the rubric")
 	b.checkAccessible()
 	b.advance(kb.Enter)
 
 	b.advance("0")
 	b.advance("u")
-	Has(t, b.text("main"), "Undone.")
+	Has(t, b.text("footer"), "Took back the grade 0")
 	for b.text(".said") != "" {
 		switch said := b.text(".said"); said {
 		case markup:
 			b.press("cSee me" + kb.Enter)
+			b.reload()
 			b.advance("0")
 		default:
 			Equal(t, said, evaluate[string](b, "getComputedStyle(document.querySelector('.said')).direction"), "rtl")
@@ -95,17 +103,17 @@ func TestThePageLeadsFromAMoodleExportToAGradebookFile(t *testing.T) {
 	b.checkAccessible()
 	b.click("#search")
 	b.press("see me")
-	b.until("document.querySelector('main [role=status]').innerText === '1 answer'")
+	b.until("document.querySelector('.matches').innerText === '1 answer'")
 	Equal(t, "markup", evaluate[int](b, "document.querySelectorAll('main img, main script').length"), 0)
 	Equal(t, "title", evaluate[string](b, "document.title"), "Review · runexp")
 
-	b.visit("export")
-	evaluate[bool](b, "addEventListener('click', (e) => e.target.download && e.preventDefault()), true")
-	b.click("#gradebook")
-	b.awaitText("Exported")
+	b.visit("students")
+	Equal(t, "totals", b.texts(".total"), []string{"3 of 4", "2.5 of 4", "3 of 4", "1 of 4", "2 of 4", "1 of 4"})
 	b.checkAccessible()
-	link := evaluate[string](b, "document.querySelector('a[download]').href")
-	file := evaluate[string](b, fmt.Sprintf("fetch(%q).then((response) => response.text())", link))
+
+	b.visit("export")
+	file := b.download("#gradebook")
+	b.checkAccessible()
 	var totals []string
 	for _, row := range rows(t, file) {
 		totals = append(totals, row["Email address"][:2]+" "+row["Quiz 1"])
@@ -115,6 +123,7 @@ func TestThePageLeadsFromAMoodleExportToAGradebookFile(t *testing.T) {
 }
 
 func TestThePageLosesNothingToTwoTabsAReloadOrARestart(t *testing.T) {
+	pageTest(t)
 	export := moodleExport(t)
 	s := serve(t, "", export)
 	one := openBrowser(t, s.address)
@@ -123,22 +132,26 @@ func TestThePageLosesNothingToTwoTabsAReloadOrARestart(t *testing.T) {
 	two.awaitScreen("grade")
 	Equal(t, "both show", two.text(".said"), one.text(".said"))
 	two.advance("2")
-	one.advance("0")
+	one.enter("0")
 	Has(t, one.text("#alert"), "That grade is not saved.", "changed in another tab")
+	Equal(t, "the other tab's grade", one.text(".choice.own"), "2")
+	one.advance("n")
 	one.advance("1")
 
-	two.do("reload", chromedp.Reload())
+	two.reload()
 	two.awaitText("4 by you")
+	Has(t, two.text("#undo"), "Undo the grade 1")
 	two.advance("u")
-	two.awaitText("1 by you")
-	two.advance("2")
+	two.awaitText("3 by you")
+	two.advance("1")
 
 	s.kill()
 	said := two.text(".said")
+	two.look()
 	two.press("1")
-	two.awaitText("runexp cannot be reached")
+	two.awaitText("It is not known yet whether that was saved")
 	Equal(t, "it stays", two.text(".said"), said)
-	two.until("!document.querySelector('main').innerText.includes('Saved')")
+	Lacks(t, two.text("footer"), "Saved")
 
 	three := one.another(serve(t, "", export).address + "#review")
 	three.awaitScreen("review")
@@ -148,6 +161,7 @@ func TestThePageLosesNothingToTwoTabsAReloadOrARestart(t *testing.T) {
 }
 
 func TestThePageKeepsItsControlsWhileTheMachineLearns(t *testing.T) {
+	pageTest(t)
 	s := serve(t, "", numberedQuiz(t, 30))
 	b := openBrowser(t, s.address)
 	b.startGrading()
@@ -163,42 +177,52 @@ func TestThePageKeepsItsControlsWhileTheMachineLearns(t *testing.T) {
 	Equal(t, "graded", b.text("tbody .number"), "1")
 
 	b.visit("review")
-	b.checkKeeps("[aria-label=Answers] tbody a", func() {
-		learn()
-		evaluate[bool](b, "document.getElementById('search').oninput().then(() => true)")
-	})
+	b.checkKeeps("[aria-label=Answers] tbody a", learn)
 	Equal(t, "graded", strings.Count(b.text("[aria-label=Answers] tbody"), "Change"), 2)
 
-	for _, selector := range []string{".accept button", "#new-item"} {
-		b.visit("grade")
-		b.advance("n") // the other tab grades the answer that this one skips
+	b.visit("grade")
+	for _, selector := range []string{".accept button", "#new-item", "#comment"} {
+		b.advance("n") // so that the other tab grades another answer than this one shows
 		b.checkKeeps(selector, func() {
 			before := b.text(".suggestion")
 			learn()
-			b.until("document.querySelector('[data-ready]').dataset.revision >= shared.status.revision")
 			Equal(t, "the suggestion is new", b.text(".suggestion") != before, true)
 		})
-		b.visit("progress") // which forgets the skip
 	}
 }
 
 func TestThePageTurnsTheReviewsPages(t *testing.T) {
+	pageTest(t)
 	b := openBrowser(t, serve(t, "", numberedQuiz(t, 101)).address)
 	b.startGrading()
 	b.visit("review")
 	for page := 2; page <= 3; page++ {
-		b.click("table + .row button:last-child")
+		b.click(".pager button:last-child")
 		b.awaitText(fmt.Sprintf("Page %d of 3", page))
 	}
 	last := b.text("[aria-label=Answers] tbody")
 	Has(t, last, "because of gap 100")
 	Equal(t, "answers", strings.Count(last, "because"), 1)
+
+	// Grading the only row of the last page leads to the page before.
+	b.choose("#question", "")
+	b.choose("#by", "remaining")
+	b.awaitStatus("status.machine.task === ''")
+	for page := 2; page <= 3; page++ {
+		b.click(".pager button:last-child")
+		b.awaitText(fmt.Sprintf("Page %d of 3", page))
+	}
+	b.click("[aria-label=Answers] tbody a")
+	b.awaitScreen("grade")
+	b.enter("1")
+	b.awaitText("Page 2 of 2")
 }
 
 func TestThePageOffersTheSampleCourse(t *testing.T) {
+	pageTest(t)
 	b := openBrowser(t, serve(t, "", "--out", t.TempDir()).address)
 	b.awaitScreen("start")
-	b.click("p > button")
+	b.click(".sample button")
 	b.startGrading()
 	b.awaitText("This is a first guess")
 	b.advance(kb.Enter)

@@ -30,16 +30,16 @@ func tinyModels() []string {
 
 // serve starts runexp with the tiny models. A shell command, unless it is "", runs first in the same process.
 func serve(t *testing.T, shell string, args ...string) *served {
-	t.Setenv("XDG_CACHE_HOME", t.TempDir())
-	return startServing(t, shell, append(args, tinyModels()...)...)
+	return startServing(t, shell, []string{"XDG_CACHE_HOME=" + t.TempDir()}, append(args, tinyModels()...)...)
 }
 
-func startServing(t testing.TB, shell string, args ...string) *served {
+func startServing(t testing.TB, shell string, environment []string, args ...string) *served {
 	args = append([]string{Must(os.Executable())(t), "serve", "--no-open", "--port", "0"}, args...)
 	if shell != "" {
 		args = append([]string{"sh", "-c", shell + `; exec "$@"`, "sh"}, args...)
 	}
 	s := &served{t: t, process: exec.Command(args[0], args[1:]...)}
+	s.process.Env = append(os.Environ(), environment...)
 	var stderr bytes.Buffer
 	s.process.Stderr = &stderr
 	stdout := Must(s.process.StdoutPipe())(t)
@@ -156,7 +156,7 @@ func TestAStrategysSampleIsServedAndTimed(t *testing.T) {
 }
 
 func TestGradingGoesOnWithNoModel(t *testing.T) {
-	s := startServing(t, "", numberedQuiz(t, 3), "--checkpoint", "./nowhere")
+	s := startServing(t, "", nil, numberedQuiz(t, 3), "--checkpoint", "./nowhere")
 	eventually(t, "the error", func() bool { return s.status().Machine.Error != "" })
 	Has(t, s.status().Machine.Error, "nowhere")
 	Equal(t, "status", s.gradeNext(), http.StatusOK)

@@ -27,16 +27,29 @@ func Encode(record any, version int) ([]byte, error) {
 	return fmt.Appendf(nil, "{\"version\":%d,\"checksum\":%q,\"record\":%s}\n", version, checksum(text), text), nil
 }
 
+// VersionOf returns that of a record's format, or 0 if the text is no record.
+func VersionOf(text []byte) int {
+	match := envelopeOf(text)
+	if match == nil {
+		return 0
+	}
+	version, _ := strconv.Atoi(string(match[1])) // too many digits give the largest number
+	return version
+}
+
+func envelopeOf(text []byte) [][]byte {
+	const longest = 100
+	return envelope.FindSubmatch(text[:min(len(text), longest)])
+}
+
 // Decode reads what Encode wrote, up to some version. The file's name is for errors.
 func Decode[T any](file string, text []byte, newest int) (*T, error) {
-	const envelopeSize = 100
 	damaged := fmt.Errorf("%s %w", file, ErrDamaged)
-	match := envelope.FindSubmatch(text[:min(len(text), envelopeSize)])
+	match := envelopeOf(text)
 	if match == nil {
 		return nil, damaged
 	}
-	version, _ := strconv.Atoi(string(match[1])) // too many digits give the largest number
-	if version > newest {
+	if version := VersionOf(text); version > newest {
 		return nil, fmt.Errorf("%s has format version %d, and this runexp reads up to %d; upgrade it", file, version, newest)
 	}
 	text = bytes.TrimSuffix(bytes.TrimSpace(text[len(match[0]):]), []byte("}"))

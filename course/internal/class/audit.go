@@ -154,13 +154,21 @@ func (c *Class) beginAudit(plan *Audit) {
 		next.number += c.audit.number
 		next.missedBefore = c.missed
 	}
-	c.audit = next
+	c.setAudit(next)
+}
+
+// setAudit takes nil for none.
+func (c *Class) setAudit(last *audit) {
+	c.audit = last
 	for _, a := range c.answers {
 		a.draw = nil
 	}
-	for i, d := range plan.Draws {
+	if last == nil {
+		return
+	}
+	for i, d := range last.Draws {
 		if a := c.answers[d.Answer]; a != nil {
-			a.draw = &plan.Draws[i]
+			a.draw = &last.Draws[i]
 		}
 	}
 }
@@ -214,9 +222,9 @@ func (c *Class) refreshAudit() {
 }
 
 func (c *Class) outcome(d Draw, answer string) (right, known bool) {
-	scale := c.scaleOf(d.Question)
-	hand := c.interpret(c.ledger.grades[answer], scale)
-	return hand != nil && Agrees(grader.Grade{Label: d.Label}, *hand, scale), hand != nil
+	s := c.schemeOf(d.Question)
+	hand := c.interpret(c.ledger.grades[answer], s)
+	return hand != nil && Agrees(grader.Grade{Label: d.Label}, *hand, s.scale), hand != nil
 }
 
 // isAuditing reports whether an audit is under way.

@@ -93,6 +93,7 @@ type Class struct {
 
 	quiz      Quiz
 	ledger    *ledger
+	steps     []Step      // that can be undone, the last at the end
 	questions []*Question // those that are not skipped
 	answers   map[string]*Answer
 	// sample, unless it is nil, has the only answers to grade, in their order.
@@ -139,10 +140,10 @@ func (c *Class) commit(e Entry) error {
 		c.applySetup()
 	case e.Item != nil:
 		c.resolve(c.Question(e.Item.Question))
-	case e.Learn:
-		c.resolve(c.quiz.Questions...)
 	case e.Grades != nil:
 		teaches = c.resolveGraded(e) || teaches
+	case teaches:
+		c.resolve(c.quiz.Questions...)
 	}
 	if teaches {
 		c.retrain()
@@ -153,11 +154,14 @@ func (c *Class) commit(e Entry) error {
 	return nil
 }
 
-// record adds an entry to the ledger and the audit. It reports whether the machine has anything to learn from it.
+// record adds an entry to the ledger, the audit and the steps. It reports whether the machine has anything to learn
+// from it.
 func (c *Class) record(e Entry) (teaches bool) {
+	step := Step{Number: c.ledger.entries + 1, Done: e, audit: c.snapshotAudit(e)}
 	c.recordAudit(e)
-	teaches = e.Setup != nil && c.changesSetup(e.Setup) || e.Learn || e.Item != nil && c.ledger.changesPoints(*e.Item)
-	c.ledger.add(e)
+	teaches = e.Setup != nil && c.changesSetup(e.Setup) || e.Item != nil && c.ledger.changesPoints(*e.Item) ||
+		e.Learn || e.CountsUp != nil
+	step.Replaced = c.ledger.add(e)
 	for _, r := range e.Grades {
 		teaches = c.recordBlind(r, e.Undoes != 0) || teaches
 	}
@@ -168,6 +172,12 @@ func (c *Class) record(e Entry) (teaches bool) {
 	}
 	if teaches && c.audit != nil {
 		c.audit.earlier = true
+	}
+	if e.Undoes != 0 {
+		return c.popStep(e.Undoes) || teaches
+	}
+	if e.Setup == nil || teaches { // confirming the same setup again is nothing to undo
+		c.pushStep(step)
 	}
 	return teaches
 }

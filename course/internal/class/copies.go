@@ -119,10 +119,9 @@ func (v *variant) ungraded() (answers []*Answer) {
 	return answers
 }
 
-// Group returns the answers that a teacher grades at once with one: a list for each different text, its own first,
-// and no more texts than can be seen together. A graded answer, an audit's and a sample's stand alone.
+// Group returns the answers that a teacher grades at once with one: a list for each different text, its own first.
+// A graded answer, an audit's and a sample's stand alone.
 func (c *Class) Group(a *Answer) [][]*Answer {
-	const most = 8
 	if a.hand != nil || c.IsBlind(a) {
 		return [][]*Answer{{a}}
 	}
@@ -134,7 +133,7 @@ func (c *Class) Group(a *Answer) [][]*Answer {
 		} else if v.given.source != nil && v.given.source.variant == v { // it has a grade of its own to follow
 			continue
 		}
-		if len(answers) > 0 && len(texts) < most {
+		if len(answers) > 0 {
 			texts = append(texts, answers)
 		}
 	}

@@ -53,7 +53,7 @@ func TestAnExactCopysGradeComesBeforeThatOfTheWording(t *testing.T) {
 func TestATextThatIsTakenOutOfItsGroupNeedsAPersonWithAllItsCopies(t *testing.T) {
 	c := openOne(t, twoWay(), "", "It is polar", "IT IS POLAR", "IT IS POLAR", "it is polar.", "no idea => incorrect")
 	g := c.grading(c.at(0), "correct")
-	g.Apart = []string{c.at(4).Key}
+	g.Apart = []string{"q7.0"}
 	test.Fails(t, test.Err(c.Grade(g)), "no such answer")
 	g.Apart = []string{c.at(1).Key}
 	test.Must(c.Grade(g))(t)

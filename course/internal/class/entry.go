@@ -8,21 +8,35 @@ import (
 
 // An Entry is one thing that the teacher did. Only one of the fields from Setup to Learn is set.
 type Entry struct {
-	Setup  *Setup        `json:"setup,omitempty"`
-	Target float64       `json:"target,omitempty"`
-	Item   *Item         `json:"item,omitempty"`
-	Grades []GradeRecord `json:"grades,omitempty"`
-	Audit  *Audit        `json:"start_audit,omitempty"`
+	Setup  *Setup  `json:"setup,omitempty"`
+	Target float64 `json:"target,omitempty"`
+	Item   *Item   `json:"item,omitempty"`
+	// CountsUp says, by questions' keys, whether their rubrics count up from the lowest score or down from the highest.
+	CountsUp  map[string]bool `json:"counts_up,omitempty"`
+	Grades    []GradeRecord   `json:"grades,omitempty"`
+	Gradebook *Gradebook      `json:"gradebook,omitempty"`
+	Audit     *Audit          `json:"start_audit,omitempty"`
 	// StopAudit leaves the last audit undecided, until ResumeAudit.
 	StopAudit   bool `json:"stop_audit,omitempty"`
 	ResumeAudit bool `json:"resume_audit,omitempty"`
 	// Learn ends the last audit, and lets the machine learn from all audits' grades.
 	Learn bool `json:"learn,omitempty"`
 
-	// These go with Grades. Undoes is the entry that they take back, and Apart has answers that the teacher took out
-	// of their group.
-	Undoes int      `json:"undoes,omitempty"`
-	Apart  []string `json:"apart,omitempty"`
+	// Undoes is the number of an entry that this one takes back. The other fields have what that one replaced.
+	Undoes int `json:"undoes,omitempty"`
+	// Apart goes with Grades, and has answers that the teacher took out of their group.
+	Apart []string `json:"apart,omitempty"`
+	// OpensSheet stands for the opening of another export. What came before it cannot be undone.
+	OpensSheet bool `json:"-"`
+}
+
+// A Gradebook is what the teacher has chosen for the students' totals, as in totals.Options.
+type Gradebook struct {
+	Format   string            `json:"format"`
+	Item     string            `json:"item"`
+	Attempt  string            `json:"attempt"`
+	Username string            `json:"username"` // the column
+	Points   map[string]string `json:"points"`   // by class
 }
 
 // A Setup is how a quiz is graded.
@@ -49,12 +63,16 @@ type Item struct {
 	Removed  bool    `json:"removed,omitempty"`
 }
 
-// A GradeRecord is a person's grade for an answer. One with neither Class nor Base takes the grade away.
+// A GradeRecord is a person's grade for an answer. One with no Class, ByRubric or Base takes the grade away.
 type GradeRecord struct {
 	Answer string `json:"answer"` // its key
 	Class  string `json:"class,omitempty"`
-	// Base is the score without the items' points, so that a change to an item changes the score.
-	Base    *float64 `json:"base,omitempty"`
+	// ByRubric says that the items' points count from where the question's rubric starts.
+	ByRubric bool `json:"by_rubric,omitempty"`
+	// Base is a score of the teacher's own without the items' points, so that a change to an item changes the score.
+	Base *float64 `json:"base,omitempty"`
+	// Given is that score as the teacher gave it beside some items. The grade counts only while the scale reaches it.
+	Given   *float64 `json:"given,omitempty"`
 	Items   []int    `json:"items,omitempty"`
 	Comment string   `json:"comment,omitempty"`
 	// Seconds is how long the answer was on the screen, and Suggested says that the machine's grade was too.
@@ -66,12 +84,10 @@ type GradeRecord struct {
 	Replaces string `json:"replaces,omitempty"`
 	// Text is the answer's. The grade counts only while that has the same wording.
 	Text string `json:"text,omitempty"`
-
-	origin int // the entry that first gave it
 }
 
 // IsGrade is false for a record that takes a grade away.
-func (r GradeRecord) IsGrade() bool { return r.Class != "" || r.Base != nil }
+func (r GradeRecord) IsGrade() bool { return r.Class != "" || r.ByRubric || r.Base != nil }
 
 // An Audit is the answers that were left to the machine when it began, in random order.
 type Audit struct {

@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"runexp/grader"
@@ -59,8 +61,10 @@ func (c *testClass) act(random *rand.Rand) error {
 		return c.StartAudit()
 	case action < 17:
 		return c.gradeGroup(random, pick(random, q.Answers...))
+	case action < 20 && c.LastStep() != nil:
+		return test.Err(c.Undo(c.LastStep().Number - random.IntN(4)/3))
 	case action < 21:
-		return test.Err(c.Undo(len(c.entries) - random.IntN(3)))
+		return c.SetCountsUp(q.Key, !c.CountsUp(q))
 	case action < 23 && items != nil:
 		item := pick(random, items...)
 		item.Points, item.Removed = float64(random.IntN(3)-1), random.IntN(4) == 0
@@ -106,7 +110,7 @@ func (c *testClass) state() []string {
 	lines := []string{fmt.Sprintf("%+v, %v, %v, %d, %v",
 		c.Finding(), c.AuditObstacle(), c.Target(), c.HeldOut(), keysOf(c.AuditQueue(99)))}
 	for _, q := range c.Questions() {
-		lines = append(lines, fmt.Sprint(q.Setup(), c.Rubric(q), c.Count(q)))
+		lines = append(lines, fmt.Sprint(q.Setup(), c.Rubric(q), c.CountsUp(q), c.Count(q)))
 		for _, a := range q.Answers {
 			r := c.Result(a)
 			lines = append(lines, fmt.Sprintf("%s: %+v, %v, near %q, %+v, %s, blind %v, version %d, %v", a.Key,
@@ -142,6 +146,35 @@ func TestAClassThatIsRebuiltFromItsEntriesEqualsTheLiveOne(t *testing.T) {
 		}
 	}
 	test.Equal(t, "verdicts", verdicts, map[Verdict]bool{Undecided: true, Passed: true, Missed: true, Void: true})
+}
+
+func TestUndoTakesBackWhateverWasDoneLast(t *testing.T) {
+	// An undo raises a grade's version, and leaves apart what was taken out of a group.
+	withoutVersions := regexp.MustCompile(`version \d+`)
+	stateOf := func(c *testClass) string { return withoutVersions.ReplaceAllString(strings.Join(c.state(), "\n"), "") }
+	kinds := map[string]bool{}
+	for seed := range uint64(8) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		c := open(t, mixedQuiz(), changeable())
+		test.Check(t, c.confirm(Setup{}))
+		for range 40 {
+			before, entries := stateOf(c), len(c.entries)
+			_ = c.act(random) // it may be refused
+			c.update()
+			last := c.LastStep()
+			if len(c.entries) != entries+1 || last == nil || last.Number != entries+1 || last.Done.Apart != nil {
+				continue
+			}
+			test.Must(c.Undo(last.Number))(t)
+			c.update()
+			test.Equal(t, fmt.Sprintf("seed %d, after undoing %+v", seed, last.Done), stateOf(c), before)
+			kind, _, _ := strings.Cut(string(test.Must(json.Marshal(last.Done))(t)), ":")
+			kinds[kind] = true
+			test.Check(t, c.commit(last.Done))
+			c.update()
+		}
+	}
+	test.Equal(t, fmt.Sprint("kinds of entry ", kinds), len(kinds), 9)
 }
 
 func TestAnAuditsGradeOfATextThatTheMachineLearnsFromIsTheSameAfterARestart(t *testing.T) {

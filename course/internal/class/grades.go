@@ -1,8 +1,6 @@
 package class
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -12,8 +10,7 @@ import (
 	"runexp/internal/wording"
 )
 
-// This file has a person's grades. Each change says which version of a grade its author has seen, so that one tab
-// never undoes another's work unawares.
+// This file works out a person's grades from their records.
 
 // A HandGrade is a person's, with the rubric's points in it.
 type HandGrade struct {
@@ -21,6 +18,8 @@ type HandGrade struct {
 	Score   float64
 	Items   []Item
 	Comment string
+	// ByRubric says that the items alone give the score.
+	ByRubric bool
 	// Rival is another grade that a newer export has for the answer, and that the teacher has not seen here.
 	Rival string
 }
@@ -67,8 +66,9 @@ func (c *Class) AbsentGrades() (n int) {
 // resolve gives some questions' answers their hand grades, and shares those with their copies.
 func (c *Class) resolve(questions ...*Question) {
 	for _, q := range questions {
+		s := c.schemeOf(q.Key)
 		for _, a := range slices.Concat(q.Answers, q.Examples) {
-			a.hand = c.handGrade(a)
+			a.hand = c.handGrade(a, s)
 		}
 		for _, v := range q.variants {
 			if v == v.group.variants[0] {
@@ -85,7 +85,7 @@ func (c *Class) resolveGraded(e Entry) (learned bool) {
 	var answers []*Answer
 	for _, r := range e.Grades {
 		a := c.answers[r.Answer]
-		a.hand = c.handGrade(a)
+		a.hand = c.handGrade(a, c.schemeOf(a.question.Key))
 		answers = append(answers, a)
 	}
 	for _, g := range lists.Distinct(answers, func(a *Answer) *group { return a.variant.group }) {
@@ -100,13 +100,13 @@ func (c *Class) resolveGraded(e Entry) (learned bool) {
 }
 
 // handGrade returns the entries' grade, or else the sheet's.
-func (c *Class) handGrade(a *Answer) *HandGrade {
+func (c *Class) handGrade(a *Answer, s gradeScheme) *HandGrade {
 	r, _ := c.Record(a)
 	inSheet := GradeRecord{Class: a.Grade, Comment: a.Feedback}
 	if score, isNumber := scheme.Number(a.Grade); isNumber {
 		inSheet.Base = &score
 	}
-	own, sheets := c.interpret(r, a.question.Scale()), c.interpret(inSheet, a.question.Scale())
+	own, sheets := c.interpret(r, s), c.interpret(inSheet, s)
 	if !r.IsGrade() {
 		return sheets
 	}
@@ -116,28 +116,49 @@ func (c *Class) handGrade(a *Answer) *HandGrade {
 	return own
 }
 
+// A gradeScheme is what gives a question's records their meaning.
+type gradeScheme struct {
+	classes  []string
+	scale    *scheme.Scale // nil with classes
+	countsUp bool
+}
+
+func (c *Class) schemeOf(question string) gradeScheme {
+	return gradeScheme{classes: c.Classes(), scale: c.scaleOf(question), countsUp: c.ledger.countsUp[question]}
+}
+
 // interpret returns nil for a record that does not fit the classes or the scale.
-func (c *Class) interpret(r GradeRecord, scale *scheme.Scale) *HandGrade {
+func (c *Class) interpret(r GradeRecord, s gradeScheme) *HandGrade {
 	if !r.IsGrade() {
 		return nil
 	}
 	h := &HandGrade{Items: c.ledger.itemsOf(r.Items), Comment: r.Comment}
 	switch {
-	case scale == nil && r.Class != "":
-		h.Label = scheme.Coarsen(c.Classes(), r.Class)
-	case scale != nil && r.Base != nil:
-		h.Score = *r.Base + pointsOf(h.Items)
-		if len(r.Items) > 0 {
-			h.Score = min(max(h.Score, scale.Min), scale.Max)
-		}
-		if h.Score >= scale.Min && h.Score <= scale.Max {
-			h.Label = scheme.Text(h.Score)
-		}
+	case s.scale == nil && r.Class != "":
+		h.Label = scheme.Coarsen(s.classes, r.Class)
+	case s.scale == nil:
+	case r.ByRubric:
+		h.Score, h.ByRubric = s.rubricScore(h.Items), true
+		h.Label = scheme.Text(h.Score)
+	case r.Base != nil && s.reachesScoreOf(r):
+		h.Score = s.clamp(*r.Base + pointsOf(h.Items))
+		h.Label = scheme.Text(h.Score)
 	}
 	if h.Label == "" {
 		return nil
 	}
 	return h
+}
+
+func (s gradeScheme) clamp(score float64) float64 { return min(max(score, s.scale.Min), s.scale.Max) }
+
+// reachesScoreOf reports whether the score that the teacher gave lies within the scale. Items may have moved it since.
+func (s gradeScheme) reachesScoreOf(r GradeRecord) bool {
+	given := r.Given
+	if len(r.Items) == 0 {
+		given = r.Base
+	}
+	return given == nil || s.clamp(*given) == *given
 }
 
 // Step returns the class or, for a score, the nearest step of the scale.
@@ -155,90 +176,4 @@ func (a *Answer) asked() grader.Answer {
 // graded needs a hand grade.
 func (a *Answer) graded() grader.Graded {
 	return grader.Graded{Answer: a.asked(), Label: a.hand.Step(a.question.Scale()), Score: a.hand.Score}
-}
-
-// A Seen is an answer's key, and the version of its grade.
-type Seen struct {
-	Key     string `json:"key"`
-	Version int    `json:"version"`
-}
-
-// A Grading gives some answers one grade.
-type Grading struct {
-	Answers []Seen `json:"answers"`
-	// Apart has the keys of answers that were shown with them, and must not get it.
-	Apart []string `json:"apart"`
-	// Grade is "" for the score that the items give.
-	Grade     string  `json:"grade"`
-	Items     []int   `json:"items"`
-	Comment   string  `json:"comment"`
-	Seconds   float64 `json:"seconds"`
-	Suggested bool    `json:"suggested"`
-}
-
-// Grade returns the number of its entry, which Undo takes.
-func (c *Class) Grade(g Grading) (entry int, err error) {
-	const longestLook = 24 * 60 * 60
-	if len(g.Answers) == 0 || len(g.Comment) > maxText {
-		return 0, fmt.Errorf("choose an answer, and keep the comment below %d bytes", maxText)
-	}
-	var e Entry
-	for _, seen := range lists.Distinct(g.Answers, func(seen Seen) Seen { return seen }) {
-		a := c.answers[seen.Key]
-		if a == nil || c.Version(a) != seen.Version {
-			return 0, fmt.Errorf("this answer was %w, and keeps the grade that it got there", ErrConflict)
-		}
-		r, err := c.recordOf(a, g)
-		if err != nil {
-			return 0, err
-		}
-		r.Seconds = min(max(g.Seconds, 0), longestLook) / float64(len(g.Answers))
-		r.Blind = c.awaitsAudit(a)
-		e.Grades = append(e.Grades, r)
-	}
-	graded := c.answers[g.Answers[0].Key].variant
-	for _, key := range g.Apart {
-		a := c.answers[key]
-		if a == nil || a.variant.group != graded.group {
-			return 0, errors.New("this group has no such answer; reload the page")
-		}
-		e.Apart = append(e.Apart, key)
-	}
-	err = c.commit(e)
-	return c.ledger.entries, err
-}
-
-func (c *Class) recordOf(a *Answer, g Grading) (GradeRecord, error) {
-	r := GradeRecord{Answer: a.Key, Text: a.Text, Comment: strings.TrimSpace(g.Comment), Suggested: g.Suggested}
-	r.Replaces = a.Grade
-	items := lists.Filter(c.ledger.itemsOf(slices.Compact(slices.Sorted(slices.Values(g.Items)))),
-		func(item Item) bool { return item.Question == a.question.Key })
-	r.Items = IDs(items)
-	scale := a.question.Scale()
-	score, isNumber := scheme.Number(strings.TrimSpace(g.Grade))
-	switch {
-	case scale == nil:
-		r.Class = scheme.Coarsen(c.Classes(), g.Grade)
-	case g.Grade == "" && len(items) > 0:
-		r.Base = new(startOf(*scale, items))
-	case isNumber && score >= scale.Min && score <= scale.Max:
-		r.Base = new(score - pointsOf(items))
-	default:
-		return r, fmt.Errorf("%q is no score from %s to %s", g.Grade, scheme.Text(scale.Min), scheme.Text(scale.Max))
-	}
-	if !r.IsGrade() {
-		return r, fmt.Errorf("%q is none of %s", g.Grade, strings.Join(c.Classes(), ", "))
-	}
-	return r, nil
-}
-
-// Undo gives an entry's answers back the grades that they had before it. It returns what it took from the first.
-func (c *Class) Undo(entry int) (undone GradeRecord, err error) {
-	records := lists.Filter(c.ledger.replaced[entry], func(r GradeRecord) bool { return c.answers[r.Answer] != nil })
-	changed := func(r GradeRecord) bool { return c.ledger.grades[r.Answer].origin != entry }
-	if len(records) == 0 || slices.ContainsFunc(records, changed) {
-		return undone, fmt.Errorf("that grade was %w since, so it is not undone", ErrConflict)
-	}
-	undone = c.ledger.grades[records[0].Answer]
-	return undone, c.commit(Entry{Grades: records, Undoes: entry})
 }

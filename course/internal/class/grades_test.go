@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,35 +32,6 @@ func (c *testClass) confirm(s Setup) error {
 	_, version := c.Setup()
 	defer c.update()
 	return c.Confirm(s, version)
-}
-
-func TestChangingAnItemChangesEveryAnswerThatHasIt(t *testing.T) {
-	c := openSmall(t)
-	item := Item{Question: "q0", Text: "Say where", Points: -1}
-	item.ID = test.Must(c.PutItem(item, 0))(t)
-	c.give(c.at(0), "", item.ID)
-	c.give(c.at(1), "1", item.ID)
-	c.give(c.at(2), "2")
-	test.Equal(t, "grades", c.handGrades(), []string{"2 Say where", "1 Say where", "2"})
-
-	item.Points, item.Text = -2.5, "Where?"
-	test.Must(c.PutItem(item, c.ItemVersion(item.ID)))(t)
-	test.Equal(t, "changed", c.handGrades(), []string{"0.5 Where?", "0 Where?", "2"})
-	test.Equal(t, "the machine must learn", c.IsBehind(c.Questions()...), true)
-	test.Equal(t, "a stale change", errors.Is(test.Err(c.PutItem(item, 1)), ErrConflict), true)
-
-	item.Removed = true
-	test.Must(c.PutItem(item, c.ItemVersion(item.ID)))(t)
-	test.Equal(t, "removed", c.handGrades(), []string{"3", "2", "2"})
-	test.Equal(t, "the rubric", c.Rubric(c.Question("q0")), nil)
-}
-
-func TestAnItemThatEarnsPointsCountsFromTheLowestScore(t *testing.T) {
-	c := openSmall(t)
-	c.give(c.at(0), "", test.Must(c.PutItem(Item{Question: "q0", Text: "Names the gap", Points: 1}, 0))(t))
-	test.Equal(t, "the grade", c.handGrades()[0], "1 Names the gap")
-	test.Fails(t, test.Err(c.PutItem(Item{Question: "q0", Text: " "}, 0)), "needs a comment")
-	test.Fails(t, test.Err(c.PutItem(Item{Question: "q7", Text: "Why?"}, 0)), "no such rubric item")
 }
 
 func TestGradesOutlastAnotherScheme(t *testing.T) {
@@ -97,47 +69,41 @@ func TestAGradeThatIsNotSavedTakesNoEffect(t *testing.T) {
 
 func TestTwoTabsUndoAndRestartsLoseNoGrade(t *testing.T) {
 	type change struct {
-		entry, place int
-		grade        string
+		entry  int
+		grades []string // after it
 	}
 	type tab struct {
-		seen    [3]int // versions
-		changes []change
+		seen [3]int // versions
+		last int    // entry
 	}
 	for seed := range uint64(20) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		c := openSmall(t)
-		none := []change{{grade: "none"}}
-		history := [3][]change{none, none, none}
+		history := []change{{entry: -1, grades: c.handGrades()}}
 		var tabs [2]tab
 		for range 60 {
-			own, place := &tabs[random.IntN(2)], random.IntN(3)
-			switch action := random.IntN(6); {
-			case action == 0:
+			own, place, latest := &tabs[random.IntN(2)], random.IntN(3), history[len(history)-1]
+			switch random.IntN(6) {
+			case 0:
 				c = openSmall(t, c.entries...)
-			case action == 1 && len(own.changes) > 0:
-				last := own.changes[len(own.changes)-1]
-				own.changes = own.changes[:len(own.changes)-1]
-				past := history[last.place]
-				isLatest := past[len(past)-1] == last
-				test.Equal(t, "undone", test.Err(c.Undo(last.entry)) == nil, isLatest)
-				if isLatest {
-					history[last.place] = past[:len(past)-1]
+			case 1:
+				test.Equal(t, "undone", test.Err(c.Undo(own.last)) == nil, own.last == latest.entry)
+				if own.last == latest.entry {
+					history = history[:len(history)-1]
 				}
 			default:
-				a, grade := c.at(place), fmt.Sprint(random.IntN(3))
+				a, grades := c.at(place), slices.Clone(latest.grades)
+				grades[place] = fmt.Sprint(random.IntN(3))
 				isFresh := own.seen[place] == c.Version(a)
-				entry, err := c.Grade(Grading{Answers: []Seen{{a.Key, own.seen[place]}}, Grade: grade})
+				entry, err := c.Grade(Grading{Answers: []Seen{{a.Key, own.seen[place]}}, Grade: grades[place]})
 				test.Equal(t, "refused", errors.Is(err, ErrConflict), !isFresh)
 				own.seen[place] = c.Version(a)
 				if isFresh {
-					history[place] = append(history[place], change{entry, place, grade})
-					own.changes = append(own.changes, change{entry, place, grade})
+					history = append(history, change{entry, grades})
 				}
 			}
-			for place, past := range history {
-				test.Equal(t, "grade", c.handGrades()[place], past[len(past)-1].grade)
-			}
+			own.last = max(history[len(history)-1].entry, 0)
+			test.Equal(t, "grades", c.handGrades(), history[len(history)-1].grades)
 		}
 	}
 }

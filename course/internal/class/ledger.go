@@ -1,5 +1,7 @@
 package class
 
+import "maps"
+
 // DefaultTarget is the share of the machine's unflagged grades that should be right.
 const DefaultTarget = 0.9
 
@@ -10,14 +12,15 @@ type ledger struct {
 	setup        *Setup // nil until the teacher has confirmed one
 	setupVersion int
 	target       float64
+	gradebook    Gradebook
 
 	items        map[int]Item
 	itemVersions map[int]int
+	countsUp     map[string]bool // by question
 
 	grades   map[string]GradeRecord
 	versions map[string]int
 	seconds  map[string]float64
-	replaced map[int][]GradeRecord // by the entry that replaced them
 }
 
 func newLedger() *ledger {
@@ -25,46 +28,56 @@ func newLedger() *ledger {
 		target:       DefaultTarget,
 		items:        map[int]Item{},
 		itemVersions: map[int]int{},
+		countsUp:     map[string]bool{},
 		grades:       map[string]GradeRecord{},
 		versions:     map[string]int{},
 		seconds:      map[string]float64{},
-		replaced:     map[int][]GradeRecord{},
 	}
 }
 
-func (l *ledger) add(e Entry) {
+// add returns an entry with what this one replaces.
+func (l *ledger) add(e Entry) (replaced Entry) {
 	l.entries++
 	switch {
 	case e.Setup != nil:
+		replaced.Setup = l.setup
 		l.setup = e.Setup
 		l.setupVersion = l.entries
 	case e.Target > 0:
+		replaced.Target = l.target
 		l.target = e.Target
+	case e.Gradebook != nil:
+		replaced.Gradebook = new(l.gradebook)
+		l.gradebook = *e.Gradebook
 	case e.Item != nil:
+		old, known := l.items[e.Item.ID]
+		if !known {
+			old = *e.Item
+			old.Removed = true
+		}
+		replaced.Item = &old
 		l.items[e.Item.ID] = *e.Item
 		l.itemVersions[e.Item.ID] = l.entries
 	}
-	origins := map[string]int{}
-	for _, r := range l.replaced[e.Undoes] {
-		origins[r.Answer] = r.origin
+	replaced.CountsUp = maps.Clone(e.CountsUp)
+	for question, up := range e.CountsUp {
+		replaced.CountsUp[question] = l.countsUp[question]
+		l.countsUp[question] = up
 	}
 	for _, r := range e.Grades {
-		r.origin = l.entries
-		if e.Undoes != 0 {
-			r.origin = origins[r.Answer]
-		}
-		l.addGrade(r)
+		replaced.Grades = append(replaced.Grades, l.addGrade(r))
 	}
+	return replaced
 }
 
-func (l *ledger) addGrade(r GradeRecord) {
-	before := l.grades[r.Answer]
-	before.Answer = r.Answer
-	before.Seconds = 0 // an undo takes none
-	l.replaced[l.entries] = append(l.replaced[l.entries], before)
+func (l *ledger) addGrade(r GradeRecord) (replaced GradeRecord) {
+	replaced = l.grades[r.Answer]
+	replaced.Answer = r.Answer
+	replaced.Seconds = 0 // an undo takes none
 	l.grades[r.Answer] = r
 	l.versions[r.Answer] = l.entries
 	l.seconds[r.Answer] += r.Seconds
+	return replaced
 }
 
 // changesPoints reports whether an item replaces one with other points, so that scores may change.

@@ -63,7 +63,7 @@ func (c *Class) findAgain(s Series, drawn []*Answer, tickets map[*Answer]Ticket,
 		i := slices.IndexFunc(labels, func(label string) bool { return sealOf(s.Seed, a, label) == tickets[a].Seal })
 		hand := a.hand
 		if r, err := c.recordOf(a, grades[a.Key]); hand == nil && err == nil {
-			hand = c.interpret(r, scale)
+			hand = c.interpret(r, c.schemeOf(a.question.Key))
 		}
 		if i < 0 || hand == nil { // the classes or the scale have changed, or it has not been graded
 			continue

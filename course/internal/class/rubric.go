@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"runexp/internal/lists"
-	"runexp/internal/scheme"
 )
 
 // Rubric returns a question's items, the oldest first.
@@ -50,10 +49,30 @@ func pointsOf(items []Item) (total float64) {
 	return total
 }
 
-// startOf returns the score that some items count from: the lowest if one of them earns points, and else full marks.
-func startOf(scale scheme.Scale, items []Item) float64 {
-	if slices.ContainsFunc(items, func(item Item) bool { return item.Points > 0 }) {
-		return scale.Min
+// CountsUp reports whether a question's rubric counts up from the lowest score. If not, it counts down from the highest.
+func (c *Class) CountsUp(q *Question) bool { return c.ledger.countsUp[q.Key] }
+
+// SetCountsUp changes every score that the question's rubric gives.
+func (c *Class) SetCountsUp(question string, up bool) error {
+	q := c.Question(question)
+	if q == nil {
+		return errors.New("this quiz has no such question; reload the page")
 	}
-	return scale.Max
+	if c.CountsUp(q) == up {
+		return nil
+	}
+	return c.commit(Entry{CountsUp: map[string]bool{question: up}})
+}
+
+// rubricScore returns the score that some items give, within the scale.
+func (s gradeScheme) rubricScore(items []Item) float64 {
+	if s.countsUp {
+		return s.clamp(s.scale.Min + pointsOf(items))
+	}
+	return s.clamp(s.scale.Max + pointsOf(items))
+}
+
+// HavePoints reports whether some items are more than comments.
+func HavePoints(items []Item) bool {
+	return slices.ContainsFunc(items, func(item Item) bool { return item.Points != 0 })
 }

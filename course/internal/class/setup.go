@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -11,7 +12,8 @@ import (
 	"runexp/internal/scheme"
 )
 
-// This file has what a teacher says of a whole quiz: its classes or scales, its references, and the target.
+// This file has what a teacher says of a whole quiz: its classes or scales, its references, the target and
+// the gradebook.
 
 // maxText is the most bytes in a text that a teacher types.
 const maxText = 64 << 10
@@ -42,9 +44,18 @@ func (c *Class) Confirm(given Setup, version int) error {
 	if version != c.ledger.setupVersion {
 		return fmt.Errorf("the questions were %w; reload the page to see them", ErrConflict)
 	}
-	classes, err := checkClasses(given.Classes)
+	s, err := c.complete(given)
 	if err != nil {
 		return err
+	}
+	return c.commit(Entry{Setup: s})
+}
+
+// complete checks a setup, and fills in the questions that it leaves out.
+func (c *Class) complete(given Setup) (*Setup, error) {
+	classes, err := checkClasses(given.Classes)
+	if err != nil {
+		return nil, err
 	}
 	s := Setup{Classes: classes, Questions: map[string]QuestionSetup{}}
 	if c.ledger.setup != nil { // it may have questions that this export lacks
@@ -57,14 +68,53 @@ func (c *Class) Confirm(given Setup, version int) error {
 		}
 		own.References = lists.Filter(own.References, func(text string) bool { return strings.TrimSpace(text) != "" })
 		if err := own.check(); err != nil {
-			return fmt.Errorf("question %d: %w", i+1, err)
+			return nil, fmt.Errorf("question %d: %w", i+1, err)
 		}
 		s.Questions[q.Key] = own
 	}
 	if !slices.ContainsFunc(c.quiz.Questions, func(q *Question) bool { return !s.Questions[q.Key].Skipped }) {
-		return errors.New("choose at least one question to grade")
+		return nil, errors.New("choose at least one question to grade")
 	}
-	return c.commit(Entry{Setup: &s})
+	return &s, nil
+}
+
+// An Effect counts what another scale or other classes would do to a question's hand grades.
+type Effect struct {
+	Same    int `json:"same"`
+	Changed int `json:"changed"`
+	// Unfit grades would be kept, but would not count.
+	Unfit int `json:"unfit"`
+}
+
+// Effects returns those of a setup, by the keys of the questions whose grades it touches. It changes nothing.
+func (c *Class) Effects(given Setup) (map[string]Effect, error) {
+	s, err := c.complete(given)
+	if err != nil {
+		return nil, err
+	}
+	effects := map[string]Effect{}
+	for _, q := range c.quiz.Questions {
+		next := gradeScheme{classes: s.Classes, countsUp: c.CountsUp(q)}
+		if s.Classes == nil {
+			next.scale = new(s.Questions[q.Key].Scale)
+		}
+		if reflect.DeepEqual(next, c.schemeOf(q.Key)) {
+			continue
+		}
+		for _, a := range lists.Filter(q.Answers, func(a *Answer) bool { return a.hand != nil }) {
+			effect := effects[q.Key]
+			switch hand := c.handGrade(a, next); {
+			case hand == nil:
+				effect.Unfit++
+			case hand.Label != a.hand.Label:
+				effect.Changed++
+			default:
+				effect.Same++
+			}
+			effects[q.Key] = effect
+		}
+	}
+	return effects, nil
 }
 
 // checkClasses returns them without the spaces round them, or nil for scores.
@@ -117,6 +167,17 @@ func (c *Class) changesGrades(s *Setup) bool {
 		}
 	}
 	return false
+}
+
+// Gradebook returns what the teacher chose last.
+func (c *Class) Gradebook() Gradebook { return c.ledger.gradebook }
+
+// SetGradebook keeps choices, so that a second download has the same totals.
+func (c *Class) SetGradebook(g Gradebook) error {
+	if reflect.DeepEqual(g, c.ledger.gradebook) {
+		return nil
+	}
+	return c.commit(Entry{Gradebook: &g})
 }
 
 // Target returns the share of the machine's unflagged grades that should be right.

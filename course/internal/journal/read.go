@@ -26,7 +26,8 @@ func (e *LineError) Unwrap() error { return e.err }
 
 // Read returns a journal's entries, of any version up to the given one. If some lines are at fault, it returns the
 // entries of all the others, and a LineError for the first fault. That wraps store.ErrDamaged, unless the line is of
-// a newer version. A byte-order mark is a fault, but its line is among the entries.
+// a newer version. A byte-order mark is a fault, but its line is among the entries. An entry with a method SetVersion
+// is told its own version.
 func Read[T any](path string, version int) ([]T, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
@@ -60,6 +61,9 @@ func parse[T any](path string, text []byte, version int) (entries []T, size int,
 		entry, err := store.Decode[T](place, content, version)
 		switch {
 		case err == nil:
+			if v, wantsIt := any(entry).(interface{ SetVersion(int) }); wantsIt {
+				v.SetVersion(store.VersionOf(content))
+			}
 			entries = append(entries, *entry)
 		case len(bytes.TrimSpace(content)) == 0:
 		case !errors.Is(err, store.ErrDamaged):

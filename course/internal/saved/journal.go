@@ -12,7 +12,7 @@ import (
 // This file has the stored format of a teacher's work.
 
 // version is that of the lines. The fixtures testdata/grades-v* must open in every later release.
-const version = 2
+const version = 3
 
 const journalSuffix = ".grades.jsonl"
 
@@ -24,7 +24,12 @@ type line struct {
 	// Stated goes with a setup, and is what the sheet said when the teacher confirmed that.
 	Stated *stated `json:"stated,omitempty"`
 	version1Line
+
+	version int // that it was read at; 0 for a new one
 }
+
+// SetVersion is called by the journal.
+func (l *line) SetVersion(version int) { l.version = version }
 
 // A Source is a sheet, and how to read it.
 type Source struct {
@@ -140,7 +145,9 @@ func (h *history) entries() []class.Entry {
 	entries := make([]class.Entry, len(h.lines))
 	for i, l := range h.lines {
 		entries[i] = l.Entry
+		entries[i].OpensSheet = l.Sheet != nil
 	}
 	h.migrateAudits(entries)
+	h.migrateRubrics(entries)
 	return entries
 }

@@ -38,7 +38,7 @@ func checkFixture(test *testing.T, name string, check func(*teacher, *Quiz)) {
 
 		added, grew := strings.CutPrefix(Read(t, t.journalPath("quiz")), stored)
 		Equal(t, "the stored lines stay", grew, true)
-		Equal(t, "added lines of version 2", strings.Count(added, `{"version":2,`), strings.Count(added, "\n"))
+		Equal(t, "added lines of version 3", strings.Count(added, `{"version":3,`), strings.Count(added, "\n"))
 		Check(t, os.Remove(filepath.Join(t.home, "quiz.csv")))
 		check(t, t.resume("quiz"))
 	}
@@ -145,6 +145,29 @@ func TestVersion2OpensWhole(test *testing.T) {
 		Equal(t, "references", z.Questions[1].Setup().References, []string{"It is a metal."})
 		Equal(t, "the rest", []any{z.Class.Target(), seconds(z, 0, 2), z.Class.HeldOut()}, []any{0.8, 4.0, 0})
 		Equal(t, "audit", finding(z), []any{class.Missed, 2, 4, 0.8})
+	})
+}
+
+// The file of hand grades has the scores that version 2 gave.
+func TestTheRubricsOfVersion2KeepTheirScores(test *testing.T) {
+	const name = "grades-v2-rubric"
+	t := fixture(test, name)
+	for range 2 {
+		z := t.resume("quiz")
+		path, _, err := z.Export(Export{Kind: "hand"})
+		Check(t, err)
+		Equal(t, "hand grades", Read(t, path), Read(t, Path(name), "quiz"+handSuffix))
+		Equal(t, "counting up", []bool{z.Class.CountsUp(z.Questions[0]), z.Class.CountsUp(z.Questions[1])}, []bool{true, false})
+		Check(t, z.Class.SetTarget(0.8))
+		Check(t, z.Close())
+	}
+
+	// The scores that the rubric gave now follow it, and the others stay.
+	z := t.resume("quiz")
+	Check(t, z.Class.SetCountsUp(z.Questions[0].Key, false))
+	Check(t, z.Close())
+	Equal(t, "counting down", handGrades(t.resume("quiz"))[:4], []string{
+		"0 s1 10 Names the gap", "0 s2 9 No unit", "0 s3 10 Names the gap; No unit", "0 s4 7 Names the gap",
 	})
 }
 

@@ -9,12 +9,18 @@ import (
 	"runexp/internal/scheme"
 )
 
-// This file gathers what the page shows of the answer to grade next, and takes its grade.
+// This file gathers what the page shows of the answer to grade next.
 
 type cardCall struct {
 	Question string `json:"question"`
 	// Answer asks for that one, and not for the next.
-	Answer  string   `json:"answer"`
+	Answer string `json:"answer"`
+	// Resumes says that the page was showing Answer, and takes the next one if the quiz no longer has that.
+	Resumes bool `json:"resumes"`
+	// Like asks for all of the common wrong answer that Answer is one of.
+	Like bool `json:"like"`
+	// First has answers that come next, as long as they have no grade.
+	First   []string `json:"first"`
 	Skipped []string `json:"skipped"`
 	Audit   bool     `json:"audit"`
 	// Beyond goes on with answers that the machine is sure enough of.
@@ -30,12 +36,13 @@ type card struct {
 	Grades     []string      `json:"grades"`
 	Scale      *scheme.Scale `json:"scale"`
 	Rubric     []cardItem    `json:"rubric"`
+	CountsUp   bool          `json:"countsUp"`
 
 	// Answers has the chosen one, and then those with its wording. Exact copies follow each other, with equal texts.
 	Answers []cardAnswer `json:"answers"`
 	Own     *ownGrade    `json:"own"`
-	// Draft has the items and the comment of a grade that has just been undone.
-	Draft      *ownGrade   `json:"draft"`
+	// Common is the present grade of a common wrong answer's members, or "".
+	Common     string      `json:"common"`
 	Suggestion *suggestion `json:"suggestion"`
 	// Blind says that it is an audit's or a sample's, and will get no suggestion.
 	Blind bool `json:"blind"`
@@ -45,6 +52,8 @@ type cardAnswer struct {
 	class.Seen
 	Text    string `json:"text"`
 	Student string `json:"student,omitempty"`
+	// Feedback is only given for the members of a common wrong answer.
+	Feedback string `json:"feedback,omitempty"`
 }
 
 type itemCall struct {
@@ -59,9 +68,10 @@ type cardItem struct {
 
 // An ownGrade is the one that the teacher has given already.
 type ownGrade struct {
-	Grade   string `json:"grade"`
-	Items   []int  `json:"items"`
-	Comment string `json:"comment"`
+	Grade    string `json:"grade"`
+	Items    []int  `json:"items"`
+	Comment  string `json:"comment"`
+	ByRubric bool   `json:"byRubric"`
 	// Rival is another grade that the file has.
 	Rival string `json:"rival"`
 }
@@ -107,23 +117,34 @@ func (z *openQuiz) card(call cardCall) (card, error) {
 		Grades:     c.Labels(q),
 		Scale:      q.Scale(),
 		Rubric:     z.rubricOf(q),
+		CountsUp:   c.CountsUp(q),
 	}
 	if a == nil {
 		return shown, nil
 	}
 	shown.Blind = c.IsBlind(a)
-	for _, copies := range c.Group(a) {
+	texts := c.Group(a)
+	if call.Like && !shown.Blind {
+		texts, shown.Common = z.membersWith(a), z.shownGrade(a)
+	}
+	for _, copies := range texts {
 		for _, m := range copies {
 			member := cardAnswer{Seen: class.Seen{Key: m.Key, Version: c.Version(m)}, Text: copies[0].Text}
 			if call.Names {
 				member.Student = m.Student
 			}
+			if call.Like && m.Hand() != nil {
+				member.Feedback = m.Hand().Feedback()
+			}
 			shown.Answers = append(shown.Answers, member)
 		}
 	}
-	if hand := a.Hand(); hand != nil {
+	switch hand := a.Hand(); {
+	case call.Like:
+	case hand != nil:
 		shown.Own = &ownGrade{Grade: hand.Label, Items: class.IDs(hand.Items), Comment: hand.Comment, Rival: hand.Rival}
-	} else if !shown.Blind {
+		shown.Own.ByRubric = hand.ByRubric
+	case !shown.Blind:
 		shown.Suggestion = z.suggestionFor(a)
 	}
 	return shown, nil
@@ -132,13 +153,14 @@ func (z *openQuiz) card(call cardCall) (card, error) {
 // choose returns no answer when a question is done, and no question either when an audit or a sample is.
 func (z *openQuiz) choose(call cardCall) (*class.Question, *class.Answer, error) {
 	c := z.Class
-	var a *class.Answer
+	a := c.Answer(call.Answer)
+	if a != nil && !a.Question().Setup().Skipped {
+		return a.Question(), a, nil
+	}
+	a = nil
 	switch {
-	case call.Answer != "":
-		a = c.Answer(call.Answer)
-		if a == nil {
-			return nil, nil, errors.New("this quiz has no such answer")
-		}
+	case call.Answer != "" && !call.Resumes:
+		return nil, nil, errors.New("this quiz has no such answer")
 	case call.Audit:
 		a = c.NextInAudit()
 	case c.Sample() != nil:
@@ -148,6 +170,13 @@ func (z *openQuiz) choose(call cardCall) (*class.Question, *class.Answer, error)
 		}
 	default:
 		q, a := c.NextFrom(c.Question(call.Question), call.Skipped, call.Beyond)
+		for _, key := range call.First {
+			first := c.Answer(key)
+			isOpen := first != nil && first.Hand() == nil && !c.IsBlind(first) && !slices.Contains(call.Skipped, key)
+			if isOpen && first.Question() == q {
+				return q, first, nil
+			}
+		}
 		return q, a, nil
 	}
 	if a == nil {
@@ -191,47 +220,4 @@ func (z *openQuiz) suggestionFor(a *class.Answer) *suggestion {
 		}
 	}
 	return s
-}
-
-type gradeCall struct {
-	class.Grading
-	Next cardCall `json:"next"`
-}
-
-// A gradeReply confirms that a change is on disk.
-type gradeReply struct {
-	// Entry is what undo takes.
-	Entry int    `json:"entry"`
-	Grade string `json:"grade"`
-	Next  card   `json:"next"`
-}
-
-func (z *openQuiz) grade(call gradeCall) (gradeReply, error) {
-	entry, err := z.Class.Grade(call.Grading)
-	if err != nil {
-		return gradeReply{}, err
-	}
-	next, _ := z.card(call.Next) // the grade is saved, whatever comes next
-	return gradeReply{Entry: entry, Grade: z.Class.Result(z.Class.Answer(call.Answers[0].Key)).Label, Next: next}, nil
-}
-
-type undoCall struct {
-	Entry int      `json:"entry"`
-	Next  cardCall `json:"next"`
-}
-
-// undo shows the entry's first answer again.
-func (z *openQuiz) undo(call undoCall) (card, error) {
-	undone, err := z.Class.Undo(call.Entry)
-	if err != nil {
-		return card{}, err
-	}
-	call.Next.Answer = undone.Answer
-	shown, err := z.card(call.Next)
-	shown.Draft = &ownGrade{Items: undone.Items, Comment: undone.Comment}
-	return shown, err
-}
-
-func (z *openQuiz) putItem(call itemCall) (int, error) {
-	return z.Class.PutItem(call.Item, call.Version)
 }

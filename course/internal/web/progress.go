@@ -1,8 +1,9 @@
 package web
 
 import (
-	"errors"
+	"math"
 	"path/filepath"
+	"slices"
 
 	"runexp/course/internal/class"
 	"runexp/internal/lists"
@@ -12,14 +13,19 @@ import (
 
 // A status is how far a class is.
 type status struct {
+	// Quiz is the token of this opening of the saved quiz with some ID.
 	Quiz     string `json:"quiz"`
+	ID       string `json:"id"`
 	Name     string `json:"name"`
-	Journal  string `json:"journal"`
 	Revision int    `json:"revision"`
 	// Confirmed says that the teacher has checked the setup, and Sample that only a sample is being graded.
 	Confirmed bool     `json:"confirmed"`
 	Sample    bool     `json:"sample"`
 	Classes   []string `json:"classes"`
+	// OneKey says that every grade of the quiz is one key. If not, a grade is typed, and Enter gives it.
+	OneKey bool `json:"oneKey"`
+	// Undo is nil if there is nothing to take back.
+	Undo *lastStep `json:"undo"`
 
 	Target    float64          `json:"target"`
 	Machine   machineState     `json:"machine"`
@@ -53,7 +59,7 @@ func (z *openQuiz) status() status {
 	s := status{
 		Quiz:      z.token,
 		Name:      filepath.Base(z.Book.Sheet.Path),
-		Journal:   z.Journal(),
+		ID:        z.ID(),
 		Revision:  z.revision,
 		Confirmed: z.IsConfirmed(),
 		Sample:    c.Sample() != nil,
@@ -61,6 +67,10 @@ func (z *openQuiz) status() status {
 		Target:    c.Target(),
 		Machine:   z.state,
 		HeldOut:   c.HeldOut(),
+		OneKey:    hasOneKeyGrades(c),
+	}
+	if step := c.LastStep(); step != nil {
+		s.Undo = &lastStep{Entry: step.Number, Words: describe(c, step)}
 	}
 	if s.Machine.Task == "" && z.isLearning() {
 		s.Machine.Task, s.Machine.Share = "Learning from your grades", 1
@@ -81,18 +91,22 @@ func (z *openQuiz) status() status {
 	return s
 }
 
+// hasOneKeyGrades goes by the whole quiz, since a habit from one question would misgrade the next.
+func hasOneKeyGrades(c *class.Class) bool {
+	const digits = 9
+	if classes := c.Classes(); classes != nil {
+		return len(classes) <= digits
+	}
+	return !slices.ContainsFunc(c.Questions(), func(q *class.Question) bool {
+		s := q.Scale()
+		return s.Min < 0 || s.Max > digits || s.Min != math.Trunc(s.Min) || s.Step != math.Trunc(s.Step)
+	})
+}
+
 // vouchesFor reports whether a finding shows that all of the machine's present, unflagged grades reach a target.
 func vouchesFor(f *class.Finding, target float64) bool {
 	const rounding = 1e-9
 	return f.Verdict == class.Passed && f.Low >= target-rounding && f.Uncovered == 0 && !f.Earlier
-}
-
-func (z *openQuiz) setTarget(target float64) (status, error) {
-	if target < 0.5 || target > 1 {
-		return status{}, errors.New("the agreement must be from 50% to 100%")
-	}
-	err := z.Class.SetTarget(target)
-	return z.status(), err
 }
 
 // A disagreement is two like answers that the teacher graded differently.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"path/filepath"
 	"sync"
 
 	"runexp/course/internal/class"
@@ -20,6 +19,7 @@ type openQuiz struct {
 	*saved.Quiz
 	token   string            // tells the page whether it still shows this opening of it
 	exports map[string]string // the paths that the page may download, by name
+	folded  map[string]string // texts as a search compares them
 	focus   *class.Question   // that the teacher is looking at
 
 	options machine.Options
@@ -44,6 +44,7 @@ type machineState struct {
 
 func newOpenQuiz(ctx context.Context, stored *saved.Quiz, o machine.Options, note func(string)) *openQuiz {
 	z := &openQuiz{Quiz: stored, token: rand.Text(), exports: map[string]string{}, options: o, note: note}
+	z.folded = map[string]string{}
 	z.changed = make(chan struct{})
 	z.lifetime, z.stop = context.WithCancel(ctx)
 	save := z.Class.Save
@@ -159,25 +160,6 @@ func (z *openQuiz) retry(struct{}) (status, error) {
 		z.startMachine()
 	}
 	return z.status(), nil
-}
-
-type exportedFile struct {
-	Name  string   `json:"name"`
-	Notes []string `json:"notes"`
-}
-
-// export waits for the machine to learn from the last grade, which may flag answers. It does not wait for it to read,
-// since unread answers are flagged.
-func (z *openQuiz) export(e saved.Export) (exportedFile, error) {
-	for z.isLearning() && z.Class.ShareRead() == 1 && z.lifetime.Err() == nil {
-		z.await(z.lifetime, z.revision)
-	}
-	path, notes, err := z.Export(e)
-	if err != nil {
-		return exportedFile{}, err
-	}
-	z.exports[filepath.Base(path)] = path
-	return exportedFile{Name: filepath.Base(path), Notes: pageNotes(notes)}, nil
 }
 
 func (z *openQuiz) close() error {

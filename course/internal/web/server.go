@@ -125,13 +125,14 @@ func (site Site) routes() http.Handler {
 		}
 		static.ServeHTTP(w, r)
 	})
-	mux.HandleFunc("POST /call/{name}", site.call)
+	recent := new(recentCalls)
+	mux.HandleFunc("POST /call/{name}", func(w http.ResponseWriter, r *http.Request) { site.call(w, r, recent) })
 	mux.HandleFunc("POST /upload", site.upload)
 	mux.HandleFunc("GET /download/{name}", site.download)
 	return mux
 }
 
-func (site Site) call(w http.ResponseWriter, r *http.Request) {
+func (site Site) call(w http.ResponseWriter, r *http.Request, recent *recentCalls) {
 	call := site.Calls[r.PathValue("name")]
 	if call == nil {
 		http.NotFound(w, r)
@@ -142,7 +143,8 @@ func (site Site) call(w http.ResponseWriter, r *http.Request) {
 		reply(w, nil, err)
 		return
 	}
-	result, err := call(r.Context(), r.Header.Get("Runexp-Quiz"), arguments)
+	run := func(ctx context.Context) (any, error) { return call(ctx, r.Header.Get("Runexp-Quiz"), arguments) }
+	result, err := recent.once(r.Context(), r.Header.Get("Runexp-Call"), run)
 	reply(w, result, err)
 }
 

@@ -21,13 +21,10 @@ type setupForm struct {
 	Changes []saved.Change `json:"changes"`
 
 	Platform string   `json:"platform"`
-	Header   []string `json:"header"`
 	Notes    []string `json:"notes"`
 	Warnings []string `json:"warnings"`
 	// Zeros counts those that the platform may have filled in, and that are no grades.
 	Zeros int `json:"zeros"`
-	// KeepsZeros says that the teacher has had them count as grades.
-	KeepsZeros bool `json:"keepsZeros"`
 }
 
 type questionForm struct {
@@ -46,12 +43,10 @@ func (z *openQuiz) setupForm(struct{}) (setupForm, error) {
 		Classes:  z.Class.Classes(),
 		Changes:  z.Changes(),
 		Platform: z.Book.Platform,
-		Header:   z.Book.Sheet.Header,
 		Notes:    pageNotes(z.Book.Notes),
 		Warnings: z.unusedGrades(),
 		Zeros:    z.Book.DroppedZeros,
 	}
-	form.KeepsZeros = z.Source().Reading.Zeros
 	for i, q := range z.Questions {
 		own := questionForm{Key: q.Key, QuestionSetup: q.Setup(), Answers: len(q.Answers), Blank: z.Blank(i)}
 		own.Graded = len(lists.Filter(q.Answers, func(a *class.Answer) bool { return a.Hand() != nil }))
@@ -86,11 +81,21 @@ func (z *openQuiz) unusedGrades() (warnings []string) {
 	return warnings
 }
 
-func (z *openQuiz) confirm(form setupForm) (status, error) {
+func (form setupForm) setup() class.Setup {
 	s := class.Setup{Classes: form.Classes, Questions: map[string]class.QuestionSetup{}}
 	for _, q := range form.Questions {
 		s.Questions[q.Key] = q.QuestionSetup
 	}
-	err := z.Class.Confirm(s, form.Version)
-	return z.status(), err
+	return s
+}
+
+// effects says what confirming a form would do to the grades.
+func (z *openQuiz) effects(form setupForm) (map[string]class.Effect, error) {
+	return z.Class.Effects(form.setup())
+}
+
+func (z *openQuiz) readingForm(struct{}) (readingForm, error) {
+	form := readingFormOf(z.Source())
+	form.Header, form.Used = z.Book.Sheet.Header, z.Book.Columns()
+	return form, nil
 }

@@ -1,16 +1,16 @@
 // This module says what an audit has shown and what to do next, in the same words on every screen.
+import { act, change, go } from "./actions.js";
 import { button, count, element, percent } from "./dom.js";
-import { adopt, attempt, call, go } from "./server.js";
 
 const start = () =>
-  attempt("The audit did not start.", async () => {
-    adopt(await call("audit"));
+  act("The audit did not start.", async () => {
+    await change("audit");
     go("grade?audit");
   });
 
-const stop = () => attempt("The audit did not stop.", async () => adopt(await call("stop-audit")));
+const stop = () => act("The audit did not stop.", () => change("stop-audit"));
 
-const learn = () => attempt("That did not work.", async () => adopt(await call("learn")));
+const learn = () => act("That did not work.", () => change("learn"));
 
 export const stopButton = () => button("button.stop-audit", stop, "Stop the audit");
 

@@ -1,6 +1,7 @@
-// These are the parts of the grading screen that only show something.
+// These are the parts of the grading screen that show the question, the answer and the suggestion.
 import { marked } from "./difference.js";
-import { checkbox, count, element, fill, percent, shorten, text } from "./dom.js";
+import { checkbox, count, element, key, percent, shorten, text } from "./dom.js";
+import { draftOf, edit, toggled } from "./draft.js";
 
 export function questionPart(card) {
   const references = card.references ?? [];
@@ -23,47 +24,45 @@ function studentsPart(copies) {
   return names.length > 0 && text("p.muted", names.join(", "));
 }
 
-// groupPart lets the teacher put texts in the set takenOut, but never all of them.
-function groupPart(texts, takenOut) {
+function feedbackPart(copies) {
+  const given = [...new Set(copies.map((answer) => answer.feedback).filter(Boolean))];
+  return given.map((feedback) => text("p.muted", feedback));
+}
+
+// groupPart lets the teacher take texts out, but never all of them.
+function groupPart(card, texts) {
+  const { out } = draftOf(card);
   const first = texts[0][0].text;
-  const reach = element("b");
-  const list = element("ul");
-  const showReach = () => {
-    const kept = texts.filter(([answer]) => !takenOut.has(answer.text));
-    fill(reach, `Your grade goes to ${count(kept.flat().length, "answer")}. `);
-    for (const box of list.querySelectorAll("input")) {
-      box.disabled = box.checked && kept.length === 1;
-    }
-  };
+  const included = texts.filter(([answer]) => !out.includes(answer.text));
   const row = (copies, i) => {
     const own = copies[0].text;
+    const isIncluded = !out.includes(own);
     const label = [
       element("span.tag", {}, count(copies.length, "answer")),
-      marked(i === 0 ? "span.said" : "span", own, first),
+      marked(i === 0 && !card.common ? "span.said" : "span", own, card.common ? own : first),
     ];
-    const toggle = (checked) => {
-      takenOut[checked ? "delete" : "add"](own);
-      showReach();
-    };
-    return element("li", {}, checkbox(label, !takenOut.has(own), toggle), studentsPart(copies));
+    const properties = { id: `text-${i}`, disabled: isIncluded && included.length === 1 };
+    const toggle = () => edit(card, { out: toggled(out, own) });
+    return element("li", {}, checkbox(label, isIncluded, toggle, properties), studentsPart(copies), feedbackPart(copies));
   };
-  fill(list, texts.map(row));
-  showReach();
+  const advice = card.common
+    ? `They have ${card.common} now. Untick a text to leave it as it is. `
+    : "Differences from the first are marked. Untick a text to grade it apart. ";
   return element(
     "fieldset.group",
     {},
     element(
       "legend",
       {},
-      reach,
-      element("span.muted", {}, "Differences from the first are marked. Untick a text to grade it apart. "),
-      element("kbd", {}, "x"),
+      element("b", {}, `Your grade goes to ${count(included.flat().length, "answer")}. `),
+      element("span.muted", {}, advice),
+      key("x"),
     ),
-    list,
+    element("ul", {}, texts.map(row)),
   );
 }
 
-export function answerPart(card, takenOut) {
+export function answerPart(card) {
   const texts = textsOf(card);
   const { answers } = card;
   const single = () => [
@@ -71,11 +70,12 @@ export function answerPart(card, takenOut) {
     answers.length > 1 &&
       element("p.muted", {}, `Your grade goes to ${answers.length} answers with exactly this text.`),
     studentsPart(answers),
+    feedbackPart(answers),
   ];
   return element(
     "section.panel.answer",
     { "aria-label": "The answer" },
-    texts.length > 1 ? groupPart(texts, takenOut) : single(),
+    texts.length > 1 ? groupPart(card, texts) : single(),
     Boolean(card.own?.rival) &&
       text("p.notice", `You gave this answer ${card.own.grade} here, and the file now has ${card.own.rival}. Which counts?`),
   );
@@ -100,7 +100,10 @@ function nearMissPart(own, near) {
   );
 }
 
-export function suggestionPart(answer, suggestion, machine) {
+export const suggestionPart = (answer, suggestion, machine) =>
+  element("section.panel.suggestion", {}, element("h2", {}, "Suggestion"), opinionPart(answer, suggestion, machine));
+
+function opinionPart(answer, suggestion, machine) {
   if (!suggestion) {
     const why = machine.error
       ? "The machine has stopped, so there is none."

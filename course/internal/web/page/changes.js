@@ -8,24 +8,32 @@ const fields = {
   scale: { name: "the points", show: ({ min, max, step }) => `${min} to ${max}, in steps of ${step}` },
 };
 
-// changesPanel belongs in the form, which then cannot be sent with a choice left open. It gives take each change with
-// the value that the teacher chooses.
-export function changesPanel(setup, take) {
+export const choiceName = ({ question, field, file }) => JSON.stringify([question, field, file]);
+
+// changesPanel belongs in the form, which then cannot be sent with a choice left open. The choices are "yours" or "file",
+// by the name that choiceName gives.
+export function changesPanel(setup, choices, take) {
   const choice = (change, i) => {
     const { name, show } = fields[change.field];
     const number = setup.questions.findIndex((question) => question.key === change.question) + 1;
-    const option = (label, value) =>
+    const option = (label, side) =>
       element(
         "label.check",
         {},
-        element("input", { type: "radio", name: `change-${i}`, required: true, onchange: () => take(change, value) }),
-        element("span", {}, element("span.muted", {}, label), text("span", show(value))),
+        element("input", {
+          type: "radio",
+          name: `change-${i}`,
+          required: true,
+          checked: choices[choiceName(change)] === side,
+          onchange: () => take(change, side),
+        }),
+        element("span", {}, element("span.muted", {}, label), text("span", show(change[side]))),
       );
     return element(
       "fieldset.doubt",
       {},
       element("legend", {}, number > 0 ? `Question ${number}: ${name}` : name),
-      element("div.pair", {}, option("Keep what you had", change.yours), option("Take the new one", change.file)),
+      element("div.pair", {}, option("Keep what you had", "yours"), option("Take the new one", "file")),
     );
   };
   return element(

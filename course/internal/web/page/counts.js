@@ -1,7 +1,10 @@
 // Counts say how many answers have their grade from the teacher, from the same answer or from the machine.
-import { bar } from "./dom.js";
+import { bar, shorten } from "./dom.js";
 
 export const sizeOf = ({ hand, copies, machine, remaining = 0 }) => hand + copies + machine + remaining;
 
 export const countsBar = (counts, size = sizeOf(counts)) =>
   bar(size, ["hand", counts.hand], ["copies", counts.copies], ["machine", counts.machine]);
+
+// questionOptions numbers a status's questions, for a select.
+export const questionOptions = (questions) => questions.map((q, i) => [q.key, `${i + 1}. ${shorten(q.text, 60)}`]);

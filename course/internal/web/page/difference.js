@@ -66,32 +66,46 @@ function isLayout(tokens, i) {
   return (startsLine && /^[^\S\r\n]/.test(tokens[i])) || /\t| {2}/.test(tokens[i]);
 }
 
-// marked shows a text with its indentation, and marks where it differs from another. An empty mark stands where only
-// the other has something.
-export function marked(name, content, otherContent = content) {
-  const own = tokensOf(content);
-  const other = tokensOf(otherContent);
-  const shown = text(name, null);
+// markedParts has a text's tokens, with marks where it differs from another. An empty mark stands where only the other
+// has something.
+function markedParts(own, other) {
+  const parts = [];
+  const add = (...more) => {
+    for (const part of more) {
+      parts.push(typeof part === "string" && typeof parts.at(-1) === "string" ? parts.pop() + part : part);
+    }
+  };
   let [ownNext, otherNext] = [0, 0];
   const markUpTo = (i, j) => {
     if (i > ownNext) {
-      const mark = element("mark");
-      for (let k = ownNext; k < i; k++) {
-        const isBetweenWords = own[k] === " " && k > ownNext && k < i - 1 && !isLayout(own, k);
-        mark.append(...(isBetweenWords ? [own[k]] : visible(own[k])));
-      }
-      shown.append(mark);
+      const isBetweenWords = (k) => own[k] === " " && k > ownNext && k < i - 1 && !isLayout(own, k);
+      const tokens = own.slice(ownNext, i).map((token, k) => (isBetweenWords(ownNext + k) ? token : visible(token)));
+      add(element("mark", {}, tokens));
     } else if (j > otherNext) {
       const words = `Lacks “${other.slice(otherNext, j).join("")}”`;
-      shown.append(element("mark.gap", { role: "img", title: words, "aria-label": words }));
+      add(element("mark.gap", { role: "img", title: words, "aria-label": words }));
     }
   };
   for (const [i, j] of commonPlaces(own, other)) {
     markUpTo(i, j);
-    shown.append(...(isLayout(own, i) ? visible(own[i]) : [own[i]]));
+    add(...(isLayout(own, i) ? visible(own[i]) : [own[i]]));
     [ownNext, otherNext] = [i + 1, j + 1];
   }
   markUpTo(own.length, other.length);
-  shown.normalize();
-  return shown;
+  return parts;
+}
+
+// recent saves comparing long texts again at each key that the teacher types.
+const recent = new Map();
+
+// marked shows a text with its indentation, and with its differences from another.
+export function marked(name, content, otherContent = content) {
+  const pair = JSON.stringify([name, content, otherContent]);
+  if (recent.size > 2000) {
+    recent.clear();
+  }
+  if (!recent.has(pair)) {
+    recent.set(pair, markedParts(tokensOf(content), tokensOf(otherContent)));
+  }
+  return text(name, content, recent.get(pair));
 }

@@ -1,65 +1,24 @@
-// Elements are built here, and text only ever becomes a text node.
+// A screen describes its elements with these functions, and Preact changes the page to match. An element that stays
+// keeps its focus and its caret. Text only ever becomes a text node.
+import { h, render } from "./preact/preact-10.29.8.js";
 
-// element makes one from "tag.class.class", its properties and its children. A child that is null or false is left out.
+// element describes one by "tag.class.class", its properties and its children. A child may be false, null or a list.
 export function element(name, properties = {}, ...children) {
   const [tag, ...classes] = name.split(".");
-  const made = document.createElement(tag);
-  made.classList.add(...classes);
-  for (const [key, value] of Object.entries(properties)) {
-    if (key.includes("-") || key === "role" || key === "list") {
-      made.setAttribute(key, value);
-    } else {
-      made[key] = value;
-    }
-  }
-  fill(made, ...children);
-  return made;
+  return h(tag, classes.length > 0 ? { class: classes.join(" "), ...properties } : properties, ...children);
 }
 
-export function fill(parent, ...children) {
-  parent.replaceChildren(
-    ...children.flat(2).filter((child) => child !== null && child !== undefined && child !== false),
-  );
+export const draw = (children) => render(children, document.getElementById("page"));
+
+// directionOf goes by most of a text's letters, where a browser goes by the first.
+export function directionOf(content) {
+  const letters = (content ?? "").slice(0, 2000).match(/\p{L}/gu) ?? [];
+  const isRightToLeft = (letter) => /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/u.test(letter);
+  return 2 * letters.filter(isRightToLeft).length > letters.length ? "rtl" : "ltr";
 }
 
-// refill is fill for a part that changes while the teacher may be using it. An element that would be the same stays,
-// so that it keeps the focus, what was typed in it, and a click that has begun on it. It takes the new onclick, but
-// keeps its other handlers, its value and whether it is checked.
-export function refill(parent, ...children) {
-  mergeChildren(parent, element("div", {}, ...children));
-}
-
-function mergeChildren(parent, fresh) {
-  const shown = [...parent.childNodes];
-  const wanted = [...fresh.childNodes];
-  for (const [i, node] of wanted.entries()) {
-    const old = shown[i];
-    if (!old) {
-      parent.append(node);
-    } else if (identity(old) !== identity(node)) {
-      old.replaceWith(node);
-    } else if (old instanceof Element) {
-      old.onclick = node.onclick;
-      mergeChildren(old, node);
-    }
-  }
-  for (const extra of shown.slice(wanted.length)) {
-    extra.remove();
-  }
-}
-
-// identity includes a button's words, so that a click that began on "Accept 1" cannot end on "Accept 2".
-function identity(node) {
-  const attributes = [...(node.attributes ?? [])].map(({ name, value }) => [name, value]);
-  const words = node instanceof HTMLButtonElement ? node.textContent : node.nodeValue;
-  return JSON.stringify([node.nodeName, attributes, words]);
-}
-
-// text shows what a person wrote, in the direction of its own script.
-export const text = (name, content) => element(`${name}.written`, { dir: "auto" }, content);
-
-// focusPage takes the focus from any control, so that keys are shortcuts again.
-export const focusPage = () => document.querySelector("main").focus({ preventScroll: true });
+// text shows what a person wrote. Its parts are the same text with marks.
+export const text = (name, content, parts = content) => element(`${name}.written`, { dir: directionOf(content) }, parts);
 
 export const key = (name) => element("kbd", { "aria-hidden": "true" }, name);
 
@@ -67,21 +26,24 @@ export const button = (name, onclick, ...children) => element(name, { type: "but
 
 export const field = (label, control) => element("label.field", {}, element("span", {}, label), control);
 
-export function checkbox(label, checked, onchange) {
-  const box = element("input", { type: "checkbox", checked, onchange: () => onchange(box.checked) });
-  return element("label.check", {}, box, label);
+// input is a field of text, or a textarea. It tells of each key, so that nothing typed is only in the element.
+export function input(name, value, onvalue, properties = {}) {
+  const oninput = (event) => onvalue(event.target.value);
+  return element(name, { value, oninput, dir: directionOf(value), autocomplete: "off", ...properties });
+}
+
+export function checkbox(label, checked, onvalue, properties = {}) {
+  const onchange = (event) => onvalue(event.target.checked);
+  return element("label.check", {}, element("input", { type: "checkbox", checked, onchange, ...properties }), label);
 }
 
 // select takes its options as pairs of a value and a label.
-export function select(options, value, onchange = () => {}) {
-  const made = element(
+export function select(options, value, onvalue, properties = {}) {
+  return element(
     "select",
-    {},
+    { value, onchange: (event) => onvalue(event.target.value), ...properties },
     options.map(([each, label]) => element("option", { value: each }, label)),
   );
-  made.value = value;
-  made.onchange = () => onchange(made.value);
-  return made;
 }
 
 export function form(name, onsubmit, ...children) {
@@ -92,6 +54,32 @@ export function form(name, onsubmit, ...children) {
   return element(name, { onsubmit: submit }, ...children);
 }
 
+export function table(headings, rows) {
+  const heading = ([name, label]) => (label ? element(name, { scope: "col" }, label) : element("td"));
+  return element(
+    "table",
+    {},
+    element("thead", {}, element("tr", {}, headings.filter(Boolean).map(heading))),
+    element("tbody", {}, rows),
+  );
+}
+
+// pager turns the pages of a list.
+export function pager({ page, pages }, turn) {
+  const turner = (label, to) =>
+    element("button.repeats", { type: "button", onclick: () => turn(to), disabled: to < 0 || to >= pages }, label);
+  return (
+    pages > 1 &&
+    element(
+      "div.row.pager",
+      {},
+      turner("Previous", page - 1),
+      element("p", {}, `Page ${page + 1} of ${pages}`),
+      turner("Next", page + 1),
+    )
+  );
+}
+
 export const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
 export const percent = (share) => `${Math.round(100 * share)}%`;
@@ -100,10 +88,6 @@ export const shorten = (words, most) => ([...words].length > most ? [...words].s
 
 // bar shows some amounts side by side. Each is a pair of a class and an amount. The text beside it says the same.
 export function bar(total, ...parts) {
-  const pieces = parts.map(([name, amount]) => {
-    const piece = element(`span.${name}`);
-    piece.style.width = `${(100 * amount) / Math.max(total, 1)}%`;
-    return piece;
-  });
-  return element("div.bar", { "aria-hidden": "true" }, pieces);
+  const piece = ([name, amount]) => element(`span.${name}`, { style: { width: `${(100 * amount) / (total || 1)}%` } });
+  return element("div.bar", { "aria-hidden": "true" }, parts.map(piece));
 }

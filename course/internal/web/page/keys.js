@@ -1,71 +1,69 @@
-// These are the keys of the grading screen.
-import { focusPage } from "./dom.js";
-import { itemKeys } from "./rubric.js";
-import { settings } from "./server.js";
+// This module turns keys into shortcuts on any keyboard, and lets a repeated click or key act once.
+import { digitOf, isDigit } from "./numbers.js";
+import { kept } from "./state.js";
 
-// gradeKeys gives a class its place, and a score its digit. Half a point more is that digit with Shift.
-export function gradeKeys(card) {
-  const keyOf = (grade, i) => {
-    if (!card.scale) {
-      return i < 9 ? `${i + 1}` : "";
-    }
-    return /^\d$/.test(grade) ? grade : /^\d\.5$/.test(grade) ? `⇧${grade[0]}` : "";
-  };
-  const all = card.grades.map((grade, i) => [grade, keyOf(grade, i)]);
-  return card.scale && all.length > 11 ? all.filter(([grade]) => /^(\d|10)$/.test(grade)) : all;
+// repeatTime is how many milliseconds a slip of the finger can take.
+export const repeatTime = 400;
+
+const isField = (target) => target.matches("textarea, input:not([type=checkbox], [type=radio], [type=file])");
+
+// letterOf goes by a key's place if the keyboard has another script.
+function letterOf({ key, code }) {
+  if (/^[ -~]+$/.test(key)) {
+    return key.length === 1 ? key.toLowerCase() : key;
+  }
+  return { BracketLeft: "[", BracketRight: "]" }[code] ?? /^Key(.)$/.exec(code)?.[1].toLowerCase() ?? "";
 }
 
-// actionFor returns what a key does, if anything.
-function actionFor(grading, event) {
-  const always = { u: () => grading.undo(), "[": () => grading.step(-1), "]": () => grading.step(1) };
-  if (!grading.answer) {
-    return { ...always, Enter: grading.onward }[event.key];
-  }
-  // Some keyboards need Shift for a digit, so the character comes before the key's place.
-  const halved = event.shiftKey && /^Digit\d$/.test(event.code) && !/^\d$/.test(event.key);
-  const shortcut = halved ? `⇧${event.code.at(-1)}` : event.key;
-  const [grade] = gradeKeys(grading.card).find(([, each]) => each === shortcut) ?? [];
-  const item = grading.card.rubric?.[itemKeys.indexOf(event.key)];
-  const proposal = grading.proposal();
-  if (grade !== undefined) {
-    return () => grading.give(grade);
-  }
-  if (item) {
-    return () => grading.toggle(item);
-  }
-  return {
-    ...always,
-    Enter: proposal && (() => grading.give(proposal.grade)),
-    n: !grading.back && !grading.audit && (() => grading.skip()),
-    r: grading.rubric.add,
-    c: () => grading.comment.focus(),
-    o: () => document.getElementById("other")?.focus(),
-    x: () => grading.view.querySelector(".group input:enabled")?.focus(),
-  }[event.key];
-}
-
-export function onKey(grading, event) {
+// shortcutOf returns "undo", a digit, a small letter or a sign, a key's name, or "" for a key that is being typed.
+export function shortcutOf(event) {
   const { target } = event;
-  const typing = target.matches("textarea, select, input:not([type=checkbox])");
-  if (
-    typing &&
-    !event.isComposing &&
-    (event.key === "Escape" || (event.key === "Enter" && target === grading.comment))
-  ) {
-    focusPage();
-    return;
+  const letter = letterOf(event);
+  // The field of the score takes no letters, so those stay shortcuts there.
+  const isTyped = isField(target) && (target.id !== "score" || !/^([a-z[\]]|Enter)$/.test(letter));
+  const pressesControl = letter === "Enter" && target.matches("button, a, summary");
+  if (isTyped || pressesControl || event.isComposing) {
+    return "";
   }
-  const command = (event.ctrlKey || event.metaKey) && !event.getModifierState("AltGraph");
-  const pressesControl = event.key === "Enter" && target.matches("button, a, summary");
-  if (typing || pressesControl || event.repeat) {
-    return;
+  if ((event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph")) {
+    return letter === "z" && !event.shiftKey && !event.altKey && !isField(target) ? "undo" : "";
   }
-  let action = settings.shortcuts && !command && !event.altKey && actionFor(grading, event);
-  if (command && event.key === "z") {
-    action = () => grading.undo();
+  if (!kept.shortcuts) {
+    return target.id === "score" && letter === "Enter" ? letter : "";
   }
-  if (action) {
-    event.preventDefault();
-    action();
+  if (isDigit(event.key)) {
+    return `${digitOf(event.key)}`;
   }
+  if (event.shiftKey && /^Digit\d$/.test(event.code) && letter !== "[" && letter !== "]") {
+    return `${event.code.at(-1)}.5`;
+  }
+  return letter === "u" ? "undo" : letter;
+}
+
+function ignore(event) {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+// ignoreRepeats drops the second click of a double click, and a key that is held or pressed again at once. Keys that
+// type or move, and buttons that turn pages, may repeat.
+export function ignoreRepeats() {
+  const onClick = (event) => {
+    if (event.detail > 1 && event.target.closest("button:not(.repeats), a, label.check, summary")) {
+      ignore(event);
+    }
+  };
+  let last = {};
+  const onKey = (event) => {
+    const { target, key, timeStamp } = event;
+    const isRepeat = event.repeat || (key === last.key && timeStamp - last.timeStamp < repeatTime);
+    last = { key, timeStamp };
+    const presses = (key === "Enter" && !target.matches("textarea")) || (key === " " && target.matches("button"));
+    const acts = presses || /^([a-z\d]|\d\.5|undo)$/.test(shortcutOf(event));
+    if (isRepeat && acts && !target.matches(".repeats")) {
+      ignore(event);
+    }
+  };
+  addEventListener("click", onClick, { capture: true });
+  addEventListener("keydown", onKey, { capture: true });
 }

@@ -1,89 +1,86 @@
 // This screen asks whether a sheet is a newer export of a saved quiz, and which of its grades should carry over.
-import { button, checkbox, count, element, fill, text } from "./dom.js";
-import { adopt, attempt, call, go } from "./server.js";
+import { act, go } from "./actions.js";
+import { button, checkbox, count, element, text } from "./dom.js";
+import { toggled } from "./draft.js";
+import { adopt, call, send } from "./server.js";
+import { kept, update } from "./state.js";
 
 // decide names the sheet that was shown, since another tab may have opened another meanwhile.
-async function decide(view, shown, decision) {
-  if (view.ariaBusy === "true") {
-    return;
-  }
-  view.ariaBusy = "true";
-  await attempt("That file was not opened.", async () => {
-    adopt(await call("decide", { ...decision, number: shown.number }));
+const decide = ({ number }, decision) =>
+  act("That file was not opened.", async () => {
+    adopt(await send("decide", { ...decision, number }));
+    Object.assign(kept, { match: null, upload: null });
     go("questions");
   });
-  view.ariaBusy = "false";
-}
 
 const side = (label, content) => element("div", {}, element("p.muted", {}, label), text("p", content));
 
 const sides = (before, now) => element("div.pair", {}, side("In the saved quiz", before), side("In this file", now));
 
-function studentsPart(students, onchange) {
+function studentsPart(students, checked, onchange) {
   const names = (place) => students.examples.map((pair) => pair[place] || "(no name)").join("\n");
   return element(
     "fieldset.doubt.students",
     {},
     element("legend", {}, "Some students have other names, such as these"),
     sides(names(0), names(1)),
-    checkbox("These are the same students", students.suggested, onchange),
+    checkbox("These are the same students", checked, onchange),
   );
 }
 
 function matchPanel(match, choose) {
   const pairs = match.questions ?? [];
   const uncertain = pairs.filter((pair) => !pair.certain);
-  const same = new Set(uncertain.filter((pair) => pair.suggested).map((pair) => pair.place));
-  let students = match.students?.suggested ?? false;
-  const carried = element("p.carried", { role: "status" });
-  const showCarried = () => {
-    const grades = pairs
-      .filter((pair) => pair.certain || same.has(pair.place))
-      .reduce((total, pair) => total + pair.grades + (students ? pair.renamed : 0), 0);
-    fill(carried, `${grades} of your ${count(match.grades, "grade")} would carry over.`);
+  kept.match.choices[match.id] ??= {
+    questions: uncertain.filter((pair) => pair.suggested).map((pair) => pair.place),
+    students: match.students?.suggested ?? false,
   };
+  const choices = kept.match.choices[match.id];
+  const { questions, students } = choices;
+  const carried = pairs
+    .filter((pair) => pair.certain || questions.includes(pair.place))
+    .reduce((total, pair) => total + pair.grades + (students ? pair.renamed : 0), 0);
   const questionPart = (pair) =>
     element(
       "fieldset.doubt",
       {},
       element("legend", {}, `Question ${pair.place + 1}`),
       sides(pair.oldText, pair.text),
-      checkbox("This is the same question, so keep its grades and rubric", pair.suggested, (checked) => {
-        same[checked ? "add" : "delete"](pair.place);
-        showCarried();
-      }),
+      checkbox("This is the same question, so keep its grades and rubric", questions.includes(pair.place), () =>
+        update(choices, { questions: toggled(questions, pair.place) }),
+      ),
     );
   const certain = pairs.length - uncertain.length;
-  showCarried();
   return element(
     "section.panel",
     {},
     element("h2", {}, "Saved quiz: ", text("bdi", match.name)),
     certain > 0 && element("p", {}, `Both have ${count(certain, "question")} with the same text.`),
     uncertain.map(questionPart),
-    match.students &&
-      studentsPart(match.students, (checked) => {
-        students = checked;
-        showCarried();
-      }),
+    match.students && studentsPart(match.students, students, (checked) => update(choices, { students: checked })),
     element(
       "div.spread",
       {},
-      carried,
-      button("button.same", () => choose({ id: match.id, questions: [...same], students }), "This is the same quiz"),
+      element("p.carried", { role: "status" }, `${carried} of your ${count(match.grades, "grade")} would carry over.`),
+      button("button.same", () => choose({ id: match.id, ...choices }), "This is the same quiz"),
     ),
     element("p.muted", {}, "The saved quiz then goes on with this file’s answers."),
   );
 }
 
-export async function matchScreen(view) {
-  const waiting = await call("matches");
-  if (!waiting) {
-    return go("grade");
+// load stays with the sheet that the teacher has seen.
+async function load(previous, changed) {
+  const waiting = previous && !changed ? previous : await call("matches");
+  if (waiting && kept.match?.number !== waiting.number) {
+    kept.match = { number: waiting.number, choices: {} };
   }
-  const choose = (decision) => decide(view, waiting, decision);
-  fill(
-    view,
+  return waiting ?? "grade";
+}
+
+function view(waiting) {
+  kept.match ??= { number: waiting.number, choices: {} };
+  const choose = (decision) => decide(waiting, decision);
+  return [
     element("h1", {}, "Is this a quiz that you have begun?"),
     element(
       "p.lead",
@@ -99,5 +96,7 @@ export async function matchScreen(view) {
       button("button.another", () => choose({}), "This is another quiz"),
     ),
     element("p", {}, element("a", { href: "#start" }, "Choose another file")),
-  );
+  ];
 }
+
+export const matchScreen = { title: "Which quiz?", load, view };

@@ -1,8 +1,10 @@
 // This screen says how much is left, runs the audit, and points out like answers with different grades.
+import { act, change } from "./actions.js";
 import { auditReport } from "./audit.js";
 import { countsBar } from "./counts.js";
-import { element, field, fill, percent, refill, select, shorten, text } from "./dom.js";
-import { adopt, attempt, call, shared } from "./server.js";
+import { element, field, percent, select, shorten, table, text } from "./dom.js";
+import { call } from "./server.js";
+import { state } from "./state.js";
 
 function overview({ total, audit }) {
   const figure = (name, n, label) => element(`div.figure.${name}`, {}, element("b", {}, n.toLocaleString("en")), label);
@@ -34,23 +36,8 @@ function byQuestion({ questions }) {
       element("td.wide", {}, countsBar(q)),
       [q.hand, q.copies, q.machine, q.remaining].map((n) => element("td.number", {}, `${n}`)),
     );
-  const heading = (label) => element("th.number", { scope: "col" }, label);
-  return element(
-    "table",
-    {},
-    element(
-      "thead",
-      {},
-      element(
-        "tr",
-        {},
-        element("th", { scope: "col" }, "Question"),
-        element("td"),
-        ["You", "Same", "Machine", "To go"].map(heading),
-      ),
-    ),
-    element("tbody", {}, questions.map(row)),
-  );
+  const numbers = ["You", "Same", "Machine", "To go"].map((label) => ["th.number", label]);
+  return table([["th", "Question"], [], ...numbers], questions.map(row));
 }
 
 function pairsPart(pairs) {
@@ -67,34 +54,21 @@ function pairsPart(pairs) {
   return pairs.length > 0 ? element("ul.pairs", {}, pairs.map(pair)) : element("p.muted", {}, "None found.");
 }
 
-export async function progressScreen(view) {
-  const [counts, audit, table, pairs] = Array.from({ length: 4 }, () => element("div"));
-  const targets = [...new Set([0.8, 0.85, 0.9, 0.95, 0.98, shared.status.target])].map((share) => [
-    `${share}`,
-    percent(share),
-  ]);
-  const target = select(targets, `${shared.status.target}`, (share) =>
-    attempt("Not saved.", async () => adopt(await call("target", Number(share)))),
-  );
-  fill(
-    view,
+// load leaves the pairs as they are while the machine is at work, since they rest on what it finds alike.
+const load = (pairs, changed) => (pairs && !changed && state.status.machine.task !== "" ? pairs : call("disagreements"));
+
+function view(pairs) {
+  const { status } = state;
+  const targets = [...new Set([0.8, 0.85, 0.9, 0.95, 0.98, status.target])].map((share) => [`${share}`, percent(share)]);
+  const choose = (share) => act("Not saved.", () => change("target", Number(share)));
+  const target = select(targets, `${status.target}`, choose, { id: "target" });
+  return [
     element("div.spread", {}, element("h1", {}, "Can you stop?"), field("The machine should agree with me on", target)),
-    element("section.panel", { "aria-label": "Who grades what" }, counts),
-    element("section.panel", {}, element("h2", {}, "Audit"), audit),
-    element("section.panel", {}, element("h2", {}, "By question"), table),
-    element("section.panel", {}, element("h2", {}, "Like answers that you graded differently"), pairs),
-  );
-  const onStatus = async () => {
-    const { status } = shared;
-    target.value = `${status.target}`;
-    refill(counts, overview(status));
-    refill(table, byQuestion(status));
-    refill(audit, auditReport(status));
-    if (status.machine.task === "" || !pairs.hasChildNodes()) {
-      const found = await call("disagreements").catch(() => []);
-      refill(pairs, pairsPart(found));
-    }
-  };
-  await onStatus();
-  return { onStatus };
+    element("section.panel", { "aria-label": "Who grades what" }, overview(status)),
+    element("section.panel", {}, element("h2", {}, "Audit"), auditReport(status)),
+    element("section.panel", {}, element("h2", {}, "By question"), byQuestion(status)),
+    element("section.panel", {}, element("h2", {}, "Like answers that you graded differently"), pairsPart(pairs)),
+  ];
 }
+
+export const progressScreen = { title: "Progress", load, view };

@@ -1,7 +1,11 @@
 // This screen lists every answer with its grade, and sums up a question.
-import { countsBar, sizeOf } from "./counts.js";
-import { button, checkbox, count, element, field, fill, refill, select, shorten, text } from "./dom.js";
-import { attempt, call, remember, settings, shared } from "./server.js";
+import { go } from "./actions.js";
+import { answerCells, answerHeadings, gradeLink, namesBox, refine } from "./answers.js";
+import { countsBar, questionOptions, sizeOf } from "./counts.js";
+import { button, count, element, field, input, pager, select, shorten, table, text } from "./dom.js";
+import { call, Failure } from "./server.js";
+import { kept, quiz, state } from "./state.js";
+import { studentPanel } from "./students.js";
 
 const graders = [
   ["", "Anyone"],
@@ -11,10 +15,8 @@ const graders = [
   ["remaining", "Still needs you"],
 ];
 
-// filter outlasts a visit to the grading screen.
-const filter = { question: "", by: "", grade: "", search: "", page: 0 };
-
-function summaryPart({ spread, wrong }) {
+function summaryPart(summary) {
+  const [spread, wrong] = [summary.spread ?? [], summary.wrong ?? []];
   const most = Math.max(...spread.map(sizeOf));
   const row = (counts) =>
     element(
@@ -27,11 +29,16 @@ function summaryPart({ spread, wrong }) {
   const common = (answer) =>
     element(
       "li",
-      {},
+      { key: answer.key },
       text("b.grade", answer.grade),
-      element("div", {}, text("p", answer.text), element("p.muted", {}, `${count(answer.count, "answer")} like this`)),
+      element(
+        "div",
+        {},
+        text("p", shorten(answer.text, 160)),
+        gradeLink(`${answer.key}&like`, `Grade or comment on ${count(answer.count, "answer")} like this`),
+      ),
     );
-  const heading = (name, label) => element(name, { scope: "col" }, label);
+  const numbers = ["You", "Same", "Machine"].map((label) => ["th.number", label]);
   return element(
     "div.halves",
     {},
@@ -39,175 +46,107 @@ function summaryPart({ spread, wrong }) {
       "section.panel",
       {},
       element("h2", {}, "Spread of grades"),
-      element(
-        "table",
-        {},
-        element(
-          "thead",
-          {},
-          element(
-            "tr",
-            {},
-            heading("th", "Grade"),
-            element("td"),
-            heading("th.number", "You"),
-            heading("th.number", "Same"),
-            heading("th.number", "Machine"),
-          ),
-        ),
-        element("tbody", {}, spread.map(row)),
-      ),
+      spread.length > 0
+        ? table([["th", "Grade"], [], ...numbers], spread.map(row))
+        : element("p.muted", {}, "No answer has a grade yet."),
     ),
     element(
-      "section.panel",
+      "section.panel.common",
       {},
       element("h2", {}, "Common wrong answers"),
-      wrong ? element("ul.evidence", {}, wrong.map(common)) : element("p.muted", {}, "No wrong answer comes up twice."),
+      wrong.length > 0
+        ? element("ul.evidence", {}, wrong.map(common))
+        : element("p.muted", {}, "No wrong answer comes up twice."),
     ),
   );
 }
 
-function listPart(page, turn) {
-  if (!page.rows) {
-    return element("p.muted.empty", {}, "No answer matches.");
-  }
-  const by = (row) =>
-    ({ hand: "You", copy: "You, for the same answer", machine: "Machine" })[row.by] ??
-    element("span.tag.flag", {}, row.flag);
+function listPart(page, filter) {
   const row = (answer) =>
     element(
       "tr",
-      {},
+      { key: answer.key },
       element("td.number", {}, `${answer.question}`),
-      settings.names && text("td", answer.student ?? ""),
-      element(
-        "td.wide",
-        {},
-        text("p", shorten(answer.text, 600)),
-        answer.feedback !== "" && text("p.muted", answer.feedback),
-      ),
-      element(
-        "td",
-        {},
-        answer.hidden
-          ? element("span.muted", {}, "Hidden for the audit")
-          : answer.grade !== "" && text("b.grade", answer.grade),
-      ),
-      element("td.by", {}, by(answer)),
-      element(
-        "td",
-        {},
-        element("a", { href: `#grade?answer=${answer.key}&from=review` }, answer.by === "hand" ? "Change" : "Grade"),
-      ),
-    );
-  const headings = ["Question", settings.names && "Student", "Answer", "Grade", "By", "Edit"];
-  const turner = (label, to) =>
-    Object.assign(
-      button("button", () => turn(to), label),
-      { disabled: to < 0 || to >= page.pages },
+      kept.names && text("td.name", answer.student ?? ""),
+      answerCells(answer),
     );
   return [
-    element(
-      "table",
-      {},
-      element(
-        "thead",
-        {},
-        element(
-          "tr",
-          {},
-          headings.map((label) => label && element("th", { scope: "col" }, label)),
-        ),
-      ),
-      element("tbody", {}, page.rows.map(row)),
-    ),
-    page.pages > 1 &&
-      element(
-        "div.row",
-        {},
-        turner("Previous", filter.page - 1),
-        element("p", {}, `Page ${filter.page + 1} of ${page.pages}`),
-        turner("Next", filter.page + 1),
-      ),
+    table([["th", "Question"], kept.names && ["th", "Student"], ...answerHeadings], page.rows.map(row)),
+    pager(page, (to) => refine(filter, { page: to })),
   ];
 }
 
-export async function reviewScreen(view) {
-  const { questions, classes } = shared.status;
-  if (!questions.some((q) => q.key === filter.question)) {
-    Object.assign(filter, { question: questions[0].key, grade: "", page: 0 });
+// studentsPart shows those whom the search names, if they are few.
+function studentsPart(students, search) {
+  const open = () => {
+    Object.assign(quiz().students, { search, page: 0 });
+    go("students");
+  };
+  if (students.rows[0].answers) {
+    return students.rows.map((student) => studentPanel(student));
   }
-  const [summary, list] = [element("div"), element("div")];
-  const matches = element("p.muted", { role: "status" });
-  let asked = 0;
-  const load = async () => {
-    const turn = ++asked;
-    const [page, sums] = await Promise.all([
-      call("review", { ...filter, names: settings.names }),
-      filter.question && call("summary", filter.question),
-    ]);
-    if (turn === asked) {
-      fill(summary, sums && summaryPart(sums));
-      fill(matches, count(page.matches, "answer"));
-      refill(
-        list,
-        listPart(page, (to) => change({ page: to })),
-      );
+  return element("p", {}, button("button.link", open, `${count(students.matches, "student")} with that in a name or an id`));
+}
+
+// findStudents finds none in a sheet that does not say who they are. The screen Students says why.
+async function findStudents(search) {
+  try {
+    const students = await call("students", { search, names: kept.names });
+    return students.matches > 0 ? students : null;
+  } catch (error) {
+    if (error instanceof Failure) {
+      return null;
     }
-  };
-  const change = (changes) => {
-    Object.assign(filter, { page: 0 }, changes);
-    return attempt("That did not work.", load);
-  };
-  const typed = (name, properties) => {
-    const input = element("input", { value: filter[name], dir: "auto", ...properties });
-    input.oninput = () => change({ [name]: input.value.trim() });
-    return input;
-  };
-  const options = [["", "All questions"], ...questions.map((q, i) => [q.key, `${i + 1}. ${shorten(q.text, 60)}`])];
+    throw error;
+  }
+}
+
+async function load() {
+  const filter = quiz().review;
+  const { questions, sample } = state.status;
+  if (filter.question !== "" && !questions.some((q) => q.key === filter.question)) {
+    Object.assign(filter, { question: questions[0]?.key ?? "", page: 0 });
+  }
+  const [page, summary, students] = await Promise.all([
+    call("review", { ...filter, names: kept.names }),
+    filter.question !== "" && call("summary", filter.question),
+    filter.search.trim() !== "" && !sample && findStudents(filter.search),
+  ]);
+  return { page, summary, students };
+}
+
+function view({ page, summary, students }) {
+  const filter = quiz().review;
+  const { questions, classes } = state.status;
+  const chosen = (name, options) =>
+    select(options, filter[name], (value) => refine(filter, { [name]: value }), { id: name });
+  const typed = (name, properties) =>
+    input("input", filter[name], (value) => refine(filter, { [name]: value }), { id: name, ...properties });
   const grades = classes && [["", "Any"], ...classes.map((name) => [name, name])];
-  fill(
-    view,
+  return [
     element(
       "div.spread",
       {},
       element("h1", {}, "Review"),
-      field(
-        "Question",
-        select(options, filter.question, (question) => change({ question })),
-      ),
+      field("Question", chosen("question", [["", "All questions"], ...questionOptions(questions)])),
     ),
-    summary,
+    summary && summaryPart(summary),
     element(
       "section.panel",
       { "aria-label": "Answers" },
       element(
         "div.row",
         {},
-        field("Search", typed("search", { type: "search", id: "search" })),
-        field(
-          "Graded by",
-          select(graders, filter.by, (by) => change({ by })),
-        ),
-        field(
-          "Grade",
-          grades ? select(grades, filter.grade, (grade) => change({ grade })) : typed("grade", { size: 4 }),
-        ),
-        checkbox("Students’ names", settings.names, (checked) => {
-          remember("names", checked);
-          change({});
-        }),
+        field("Search answers, feedback and students", typed("search", { type: "search" })),
+        field("Graded by", chosen("by", graders)),
+        field("Grade", grades ? chosen("grade", grades) : typed("grade", { size: 4 })),
+        namesBox(),
       ),
-      matches,
-      list,
+      students && studentsPart(students, filter.search),
+      element("p.muted.matches", { role: "status" }, (page.matches > 0 || !students) && count(page.matches, "answer")),
+      page.matches > 0 ? listPart(page, filter) : !students && element("p.muted.empty", {}, "No answer matches."),
     ),
-  );
-  await load();
-  let working = shared.status.machine.task !== "";
-  const onStatus = () => {
-    const ended = working && shared.status.machine.task === "";
-    working = shared.status.machine.task !== "";
-    return ended && load().catch(() => {});
-  };
-  return { onStatus };
+  ];
 }
+
+export const reviewScreen = { title: "Review", load, view };

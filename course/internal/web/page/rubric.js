@@ -1,70 +1,122 @@
 // The rubric is a question's reusable comments. With points as the grades, each has points too.
-import { button, count, element, field, fill, focusPage, form, key, text } from "./dom.js";
+import { act, change } from "./actions.js";
+import { button, count, element, field, form, input, key, select, text } from "./dom.js";
+import { draftOf, edit, suggestionOf } from "./draft.js";
+import { clamp, numberOf } from "./numbers.js";
+import { Failure } from "./server.js";
+import { focusOn, quiz, state, update } from "./state.js";
 
 export const itemKeys = "asdfghjkl";
 
 const signed = (points) => (points > 0 ? `+${points}` : `${points}`.replace("-", "−"));
 
-// scoreOf follows the server's rule: items count up from the lowest score if one earns points, and else down.
-export function scoreOf(scale, items) {
-  const start = items.some((item) => item.points > 0) ? scale.min : scale.max;
-  return clamp(scale, start + pointsOf(items));
-}
-
 export const pointsOf = (items) => items.reduce((total, item) => total + item.points, 0);
 
-export const clamp = (scale, score) => Number(Math.min(Math.max(score, scale.min), scale.max).toFixed(6));
+// scoreOf only shows the score beforehand. runexp works out the one that counts.
+export const scoreOf = ({ scale, countsUp }, items) => clamp(scale, (countsUp ? scale.min : scale.max) + pointsOf(items));
 
-// rubricPanel takes the ids that are chosen and those that are suggested, and the functions toggle and save.
-export function rubricPanel(card, chosen, suggested, actions) {
-  const editor = element("div");
-  const edit = (item) => {
-    const comment = element("input", { value: item.text, dir: "auto", required: true, id: "item-text" });
-    const points = element("input", {
-      type: "number",
-      step: "any",
-      value: item.points,
-      required: true,
-      id: "item-points",
-    });
-    const save = (changes) => actions.save({ ...item, text: comment.value, points: points.valueAsNumber, ...changes });
-    const cancel = () => {
-      fill(editor);
-      focusPage();
-    };
-    const editing = form(
-      "form.editor",
-      save,
-      field("Comment", comment),
-      card.scale && field("Points, or minus points to deduct", points),
-      item.uses > 0 && element("p.muted", {}, `This changes the ${count(item.uses, "answer")} with it.`),
-      element(
-        "div.row",
-        {},
-        element("button.primary", {}, "Save item"),
-        button("button", cancel, "Cancel"),
-        item.id > 0 && button("button.link", () => save({ removed: true }), "Remove"),
-      ),
-    );
-    editing.addEventListener("keydown", (event) => event.key === "Escape" && cancel());
-    fill(editor, editing);
-    comment.focus();
-  };
-  const add = () => edit({ id: 0, version: 0, question: card.question, text: "", points: 0 });
+function openEditor(card, item) {
+  quiz().editors[card.question] = item;
+  focusOn("item-text");
+}
+
+// addItem goes back to an item that is being written.
+export const addItem = (card) => openEditor(card, quiz().editors[card.question] ?? { id: 0, text: "", points: "" });
+
+export function closeEditor(card) {
+  delete quiz().editors[card.question];
+  focusOn();
+}
+
+const pointsIn = (editor) => (editor.points.trim() === "" ? 0 : numberOf(editor.points));
+
+function saveItem(card, editor, saved, removed) {
+  act("That item is not saved.", async () => {
+    const points = removed ? saved.points : pointsIn(editor);
+    if (Number.isNaN(points)) {
+      focusOn("item-points");
+      throw new Failure("Its points must be a number, such as 2 or -0.5.");
+    }
+    const item = { id: saved?.id ?? 0, question: card.question, text: removed ? saved.text : editor.text, points, removed };
+    const version = saved ? (editor.version ?? saved.version) : 0;
+    delete editor.version; // after a refusal, the teacher has seen the other tab's
+    const { entry } = await change("item", { ...item, version });
+    if (!saved && card.answers) {
+      edit(card, { items: [...draftOf(card).items, entry.item.id] });
+    }
+    closeEditor(card);
+  });
+}
+
+const countUp = (card, up) => act("Not saved.", () => change("counts-up", { question: card.question, up }));
+
+// outcome says what an item does alone, and offers the other direction if that is nothing.
+function outcome(card, points) {
+  const score = scoreOf(card, [{ points }]);
+  const isIdle = points !== 0 && score === scoreOf(card, []);
+  const other = card.countsUp ? `Count down from ${card.scale.max}` : `Count up from ${card.scale.min}`;
+  const why = card.countsUp
+    ? `Points count up from ${card.scale.min}, so this only takes back earned points.`
+    : `Points count down from ${card.scale.max}, so this only gives back lost points. To deduct, type -${points}.`;
+  return element(
+    isIdle ? "p.notice.outcome" : "p.muted.outcome",
+    {},
+    `An answer with only this item gets ${score}. `,
+    isIdle && [why, " ", button("button.link", () => countUp(card, !card.countsUp), other)],
+  );
+}
+
+function editorPart(card, editor) {
+  const saved = card.rubric?.find((item) => item.id === editor.id);
+  const typed = (name, properties) =>
+    input("input", editor[name], (value) => update(editor, { [name]: value }), { id: `item-${name}`, ...properties });
+  const points = pointsIn(editor);
+  return form(
+    "form.editor",
+    () => saveItem(card, editor, saved, false),
+    field("Comment", typed("text", { required: true })),
+    card.scale && field("Points", typed("points", { size: 6, placeholder: card.countsUp ? "such as 1" : "such as -1" })),
+    card.scale && Boolean(points) && outcome(card, points),
+    saved?.uses > 0 && element("p.muted", {}, `This changes the ${count(saved.uses, "answer")} with it.`),
+    element(
+      "div.row",
+      {},
+      element("button.primary", {}, "Save item"),
+      button("button", () => closeEditor(card), "Cancel"),
+      saved && button("button.link.remove", () => saveItem(card, editor, saved, true), "Remove"),
+    ),
+  );
+}
+
+function direction(card) {
+  const options = [
+    ["down", `Count down from ${card.scale.max}`],
+    ["up", `Count up from ${card.scale.min}`],
+  ];
+  const properties = { id: "direction", "aria-label": "How points count" };
+  return select(options, card.countsUp ? "up" : "down", (way) => countUp(card, way === "up"), properties);
+}
+
+// rubricPanel takes the function that gives an item or takes it back, unless there is no answer.
+export function rubricPanel(card, toggle) {
+  const editor = quiz().editors[card.question];
+  const chosen = toggle ? draftOf(card).items : [];
+  const suggested = suggestionOf(card)?.items ?? [];
   const press = (item) => (event) => {
     if (event.detail > 0) {
-      focusPage(); // after a click, Enter should give the grade, and not press the item again
+      state.focus = { id: "main" }; // after a click, Enter should give the grade, and not press the item again
     }
-    actions.toggle(item);
+    toggle(card, item.id);
   };
+  const reopen = ({ id, text, points, version }) => openEditor(card, { id, text, points: `${points}`, version });
   const row = (item, i) =>
     element(
       "li",
-      {},
+      { key: item.id },
       element(
-        "button.item",
-        { id: `item-${item.id}`, "aria-pressed": chosen.has(item.id), onclick: press(item) },
-        i < itemKeys.length && key(itemKeys[i]),
+        toggle ? "button.item" : "div.item",
+        toggle ? { type: "button", "aria-pressed": chosen.includes(item.id), onclick: press(item) } : {},
+        toggle && i < itemKeys.length && key(itemKeys[i]),
         element(
           "span.comment",
           {},
@@ -74,20 +126,20 @@ export function rubricPanel(card, chosen, suggested, actions) {
         card.scale && element("b", {}, signed(item.points)),
       ),
       element(
-        "button.link",
-        { type: "button", id: `edit-${item.id}`, "aria-label": `Edit: ${item.text}`, onclick: () => edit(item) },
+        "button.link.edit",
+        { type: "button", "aria-label": `Edit: ${item.text}`, disabled: Boolean(editor), onclick: () => reopen(item) },
         "Edit",
       ),
     );
-  const panel = element(
-    "section.panel",
+  return element(
+    "section.panel.rubric",
     {},
-    element("h2", {}, "Rubric"),
+    element("div.spread", {}, element("h2", {}, "Rubric"), card.scale && direction(card)),
     card.rubric
       ? element("ul.items", {}, card.rubric.map(row))
       : element("p.muted", {}, "Write a comment once, and give it to any answer with one key."),
-    editor,
-    element("button", { type: "button", id: "new-item", onclick: add }, key("r"), "New item"),
+    editor
+      ? editorPart(card, editor)
+      : element("button", { type: "button", id: "new-item", onclick: () => addItem(card) }, key("r"), "New item"),
   );
-  return { panel, add };
 }

@@ -1,73 +1,79 @@
-// This module talks to runexp, and keeps what all screens share.
-import { element, fill } from "./dom.js";
+// This module talks to runexp.
+import { state, update } from "./state.js";
 
-export const shared = { status: null };
-
-// settings last as long as the tab. Names are hidden until the teacher asks for them.
-export const settings = {
-  names: false,
-  suggestions: true,
-  shortcuts: true,
-  ...JSON.parse(sessionStorage.getItem("settings")),
-};
-
-export function remember(name, value) {
-  settings[name] = value;
-  sessionStorage.setItem("settings", JSON.stringify(settings));
+// A Failure has words for a teacher, and may name the control that mends it.
+export class Failure extends Error {
+  constructor(message, control = "") {
+    super(message);
+    this.control = control;
+  }
 }
 
-export const lost =
-  "runexp cannot be reached. Everything that this page has confirmed is saved. " +
-  "If you have stopped runexp, start it again, and open the new address that it prints.";
+export class Unreachable extends Failure {
+  constructor() {
+    super(
+      "runexp cannot be reached. Everything that this page has confirmed is saved. " +
+        "If you have stopped runexp, start it again, and open the new address that it prints.",
+    );
+  }
+}
 
-export async function post(address, body) {
-  let response;
+export const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
+
+export async function post(address, body, id = "") {
+  const headers = { "Runexp-Quiz": state.status?.quiz ?? "", "Runexp-Call": id };
+  let response, result;
   try {
-    response = await fetch(address, { method: "POST", body, headers: { "Runexp-Quiz": shared.status?.quiz ?? "" } });
+    response = await fetch(address, { method: "POST", body, headers });
+    result = await response.json();
   } catch {
-    throw new Error(lost);
+    throw new Unreachable();
   }
-  if (response.status === 403) {
-    throw new Error(lost);
-  }
-  const result = await response.json();
   if (!response.ok) {
-    throw Object.assign(new Error(result.error), { conflict: response.status === 409 });
+    throw new Failure(result.error, result.control);
   }
   return result;
 }
 
+// call is for a question, which may be asked twice.
 export const call = (name, value = {}) => post(`call/${name}`, JSON.stringify(value));
 
-// warn shows a message until the next call. With none, it clears the last.
-export function warn(heading, detail) {
-  const message = heading && element("p", {}, element("strong", {}, heading), " ", detail);
-  fill(document.getElementById("alert"), message);
-}
-
-// attempt runs an action, and shows its failure under a heading.
-export async function attempt(heading, action) {
-  try {
-    warn();
-    return await action();
-  } catch (error) {
-    warn(heading, error.message);
+// send is for a change. It goes on until it has a reply, since the change may have been made although a reply was lost.
+// runexp knows it by its id, and makes it once.
+export async function send(name, value = {}) {
+  const id = crypto.randomUUID();
+  for (let tries = 0; ; tries++) {
+    try {
+      const result = await post(`call/${name}`, JSON.stringify(value), id);
+      state.alert = null;
+      return result;
+    } catch (error) {
+      if (!(error instanceof Unreachable)) {
+        throw error;
+      }
+      if (tries > 0) {
+        warn("It is not known yet whether that was saved. This page keeps trying.", error);
+        await pause(1000);
+      }
+    }
   }
 }
 
+// warn shows a failure under a heading. A fault of the page itself goes to the console.
+export function warn(heading, error) {
+  const isWorded = error instanceof Failure;
+  if (!isWorded) {
+    reportError(error);
+  }
+  const message = isWorded ? error.message : "The page has a fault. Reload it; your grades are saved.";
+  update(state, { alert: { heading, message, control: error.control, unreachable: error instanceof Unreachable } });
+}
+
+// adopt takes a status, unless the page has a newer one.
 export function adopt(status) {
-  const sameQuiz = status && status.quiz === shared.status?.quiz;
-  if (!sameQuiz || status.revision >= shared.status.revision) {
-    shared.status = status;
-    dispatchEvent(new Event("status"));
-  }
-}
-
-// go shows a screen, even if it is the one that is showing.
-export function go(screen) {
-  if (location.hash === `#${screen}`) {
-    dispatchEvent(new Event("hashchange"));
-  } else {
-    location.hash = screen;
+  if (status?.quiz !== state.status?.quiz) {
+    Object.assign(state, { status, data: null });
+  } else if (status && status.revision >= state.status.revision) {
+    state.status = status;
   }
 }

@@ -1,115 +1,167 @@
-// The first screen asks for a file.
-import { button, count, element, field, fill, form, select, text } from "./dom.js";
-import { adopt, attempt, call, go, post } from "./server.js";
+// The first screen asks for a file, and lists the teacher's quizzes.
+import { act, go, load as reload } from "./actions.js";
+import { button, count, element, shorten, table, text } from "./dom.js";
+import { readingForm } from "./reading.js";
+import { adopt, call, Failure, post, send } from "./server.js";
+import { focusOn, kept, state, update } from "./state.js";
 
-// open has runexp read a sheet, after any upload. It reports whether that worked.
-export async function open(view, how, upload) {
-  view.ariaBusy = "true";
-  const opened = await attempt("That file could not be read.", async () => {
-    if (upload) {
-      await post(`upload?name=${encodeURIComponent(upload.name)}`, upload);
-    }
-    const status = await call("open", how);
-    if (status) {
-      adopt(status);
-      go(how.saved ? "grade" : "questions");
-    } else {
-      go("match");
-    }
-    return true;
-  });
-  view.ariaBusy = "false";
-  return opened;
+// open has runexp read a sheet, and goes to a screen unless the teacher must first say which quiz it is.
+export async function open(how, screen) {
+  const status = await send("open", how);
+  if (status) {
+    adopt(status);
+    kept.upload = null;
+  }
+  go(status ? screen : "match");
 }
 
-const roles = [
-  ["answer", "Answers"],
-  ["question", "Questions"],
-  ["reference", "Reference answers"],
-  ["student", "Students"],
-  ["grade", "Grades"],
-];
+// readUpload keeps a failure with the file's name, so that it stands beside the form that mends it.
+function readUpload(name, file, reading) {
+  return act("That file could not be read.", async () => {
+    update(kept, { upload: { name, reading, failure: null } });
+    try {
+      if (file) {
+        await post(`upload?name=${encodeURIComponent(name)}`, file);
+      }
+      await open({ upload: true, reading }, "questions");
+    } catch (error) {
+      if (!(error instanceof Failure)) {
+        throw error;
+      }
+      kept.upload.failure = { message: error.message, control: error.control };
+      state.focus = { id: "failure", scrolls: true };
+    }
+  });
+}
 
-const encodings = [
-  ["", "UTF-8"],
-  ["windows-1252", "Western European (windows-1252)"],
-  ["windows-1250", "Central European (windows-1250)"],
-  ["windows-1251", "Cyrillic (windows-1251)"],
-  ["windows-1256", "Arabic (windows-1256)"],
-  ["shift_jis", "Japanese (Shift JIS)"],
-  ["gb18030", "Chinese (GB 18030)"],
-];
-
-// readingForm lets the teacher say what runexp could not tell of the last file.
-export function readingForm(view, header) {
-  const inputs = roles.map(() => element("input", { list: "columns" }));
-  const wide = element("textarea", { rows: 2 });
-  const encoding = select(encodings, "");
-  const worksheet = element("input");
-  const submit = () => {
-    const named = roles.map(([role], i) => [role, [inputs[i].value.trim()]]);
-    named.push(["answers", wide.value.split("\n").map((name) => name.trim())]);
-    const filled = named.map(([role, names]) => [role, names.filter(Boolean)]).filter(([, names]) => names.length);
-    open(view, { columns: Object.fromEntries(filled), encoding: encoding.value, worksheet: worksheet.value.trim() });
+function failurePart(form) {
+  const { name, failure } = kept.upload;
+  const reading = kept.upload.reading ?? form?.given;
+  const edit = (changed) => {
+    update(kept.upload, { reading: changed });
+    reload();
   };
-  return form(
-    "form.reading",
-    submit,
-    element("p.muted", {}, "Type a column’s heading only where runexp has it wrong."),
-    element(
-      "datalist",
-      { id: "columns" },
-      header.map((value) => element("option", { value })),
-    ),
-    element(
-      "div.row",
-      {},
-      roles.map(([, label], i) => field(label, inputs[i])),
-    ),
-    field("If a row is one student’s: the columns with answers, one on each line", wide),
-    element("div.row", {}, field("Encoding of a CSV file", encoding), field("Worksheet", worksheet)),
-    element("button", {}, "Read the file again"),
+  const canBeMended = form && ["columns", "encoding", "worksheet"].includes(failure.control);
+  return element(
+    "section.panel.failure",
+    { id: "failure", tabIndex: -1 },
+    element("h2", {}, "That file could not be read"),
+    element("p", { role: "alert" }, failure.message),
+    canBeMended && [element("h3", {}, "How the file is read"), readingForm(form, reading, edit, () => readUpload(name, null, reading))],
   );
 }
 
-export async function startScreen(view) {
-  const help = element("div");
-  const take = async (file) => {
-    fill(help, file && element("p.muted", { role: "status" }, "Reading the file…"));
-    if (file && !(await open(view, {}, file))) {
-      fill(help, element("section.panel", {}, element("h2", {}, "Tell runexp how to read it"), readingForm(view, [])));
-    }
+function dropPart() {
+  const take = (file) => file && readUpload(file.name, file, null);
+  const onchange = ({ target }) => {
+    take(target.files[0]);
+    target.value = ""; // so that the same file can be chosen again, once it is mended
   };
-  const picker = element("input", { type: "file", id: "picker", onchange: () => take(picker.files[0]) });
-  const drop = element(
+  const ondrop = (event) => {
+    event.preventDefault();
+    take(event.dataTransfer.files[0]);
+  };
+  const isReading = state.busy && kept.upload && !kept.upload.failure;
+  return element(
     "div.drop",
-    {
-      ondragover: (event) => event.preventDefault(),
-      ondrop: (event) => {
-        event.preventDefault();
-        take(event.dataTransfer.files[0]);
-      },
-    },
+    { ondragover: (event) => event.preventDefault(), ondrop },
     element("label", { htmlFor: "picker" }, "Drop your quiz’s answers here, or choose the file"),
-    picker,
+    element("input", { type: "file", id: "picker", onchange }),
     element(
       "p.muted",
-      {},
-      "An export from Moodle, Canvas, Blackboard, Brightspace, Gradescope, Google Forms or " +
-        "Microsoft Forms, or any spreadsheet with a row for each answer.",
+      { role: "status" },
+      isReading
+        ? "Reading the file…"
+        : "An export from Moodle, Canvas, Blackboard, Brightspace, Gradescope, Google Forms or " +
+            "Microsoft Forms, or any spreadsheet with a row for each answer.",
     ),
   );
+}
 
-  const saved = await call("saved");
-  const resume = (quiz) =>
+const dateOf = (time) =>
+  new Date(time).getFullYear() > 1 ? new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }) : "";
+
+function tidy(name, quiz, words) {
+  return act("That did not work.", async () => {
+    await send(name, quiz.id);
+    adopt(await call("status", -1));
+    if (name === "remove") {
+      delete kept.quizzes[quiz.id]; // another quiz may get its id
+    }
+    Object.assign(state, { said: { words }, deleting: null });
+    focusOn();
+  });
+}
+
+function quizTable(quizzes, nameOf, controlsOf) {
+  const row = (quiz) =>
     element(
-      "li",
-      {},
-      button("button.link", () => open(view, { saved: quiz.id }), text("span", quiz.name)),
-      element("span.muted", {}, ` ${count(quiz.grades, "grade")}`),
+      "tr",
+      { key: quiz.id },
+      element(
+        "td.wide",
+        {},
+        nameOf(quiz),
+        quiz.damaged && element("span.tag.flag", {}, "damaged"),
+        Boolean(quiz.firstQuestion) && text("p.muted", shorten(quiz.firstQuestion, 70)),
+      ),
+      element("td.number", {}, `${quiz.grades}`, quiz.answers > 0 && ` of ${quiz.answers}`),
+      element("td.date", {}, dateOf(quiz.changed)),
+      element("td.tidy", {}, controlsOf(quiz)),
     );
-  fill(
-    view,
+  return table([["th", "Quiz"], ["th.number", "Graded by you"], ["th", "Last change"], ["th", "Tidy"]], quizzes.map(row));
+}
+
+function savedPart(quizzes) {
+  const isOpen = (quiz) => quiz.id === state.status?.id;
+  const resume = (quiz) =>
+    isOpen(quiz) ? go("grade") : act("That quiz could not be opened.", () => open({ saved: quiz.id }, "grade"));
+  const nameOf = (quiz) => [
+    button("button.link.resume", () => resume(quiz), text("span", quiz.name)),
+    isOpen(quiz) && element("span.tag", {}, "open"),
+  ];
+  const remove = (quiz) => tidy("remove", quiz, `${quiz.name} is now under “Removed quizzes”.`);
+  return element(
+    "section.panel.quizzes",
+    {},
+    element("h2", {}, "Your quizzes"),
+    quizTable(quizzes, nameOf, (quiz) => button("button.link.remove", () => remove(quiz), "Remove")),
+  );
+}
+
+function removedPart(quizzes) {
+  const controlsOf = (quiz) =>
+    state.deleting === quiz.id
+      ? [
+          button("button.link", () => update(state, { deleting: null }), "Keep"),
+          element(
+            "button.danger",
+            { key: "delete", type: "button", onclick: () => tidy("delete", quiz, `${quiz.name} is deleted.`) },
+            `Delete with its ${count(quiz.grades, "grade")}`,
+          ),
+        ]
+      : [
+          button("button.link.restore", () => tidy("restore", quiz, `${quiz.name} is back.`), "Restore"),
+          button("button.link.delete", () => update(state, { deleting: quiz.id }), "Delete for good"),
+        ];
+  return element(
+    "details.removed",
+    {},
+    element("summary", {}, `Removed quizzes (${quizzes.length})`),
+    element("div.panel", {}, quizTable(quizzes, (quiz) => text("span", quiz.name), controlsOf)),
+  );
+}
+
+// load leaves the lists alone while the machine works on the open quiz, since they take reading every journal.
+async function load(previous, changed) {
+  const quizzes = previous && !changed ? previous : await call("quizzes");
+  const form = kept.upload?.failure ? await call("upload-reading", kept.upload.reading) : null;
+  return { saved: quizzes.saved ?? [], removed: quizzes.removed ?? [], form };
+}
+
+function view({ saved, removed, form }) {
+  const trySample = () => act("The sample course could not be opened.", () => open({ sample: true }, "questions"));
+  return [
     element("h1", {}, "Grade a class"),
     element(
       "p.lead",
@@ -117,15 +169,17 @@ export async function startScreen(view) {
       "You grade the answers that teach the machine most, and it grades the rest. " +
         "Your students’ answers never leave this computer.",
     ),
-    drop,
-    help,
-    saved.length > 0 &&
-      element("section", {}, element("h2", {}, "Go on with a quiz"), element("ul", {}, saved.map(resume))),
+    dropPart(),
+    kept.upload?.failure && failurePart(form),
+    saved.length > 0 && savedPart(saved),
+    removed.length > 0 && removedPart(removed),
     element(
-      "p",
+      "p.row.sample",
       {},
-      button("button", () => open(view, { sample: true }), "Try the sample course"),
+      button("button", trySample, "Try the sample course"),
+      element("span.muted", {}, "Its answers were written by a model, and by no student."),
     ),
-    element("p.muted", {}, "Its answers were written by a model, and by no student."),
-  );
+  ];
 }
+
+export const startScreen = { title: "Quizzes", load, view };

@@ -1,0 +1,106 @@
+// These are the actions of the grading screen. A grade counts only once runexp has confirmed it.
+import { act, change, go } from "./actions.js";
+import { textsOf } from "./card.js";
+import { draftID, draftOf, edit, itemsOf, proposalOf, toggled } from "./draft.js";
+import { mayGrade } from "./look.js";
+import { focusOn, quiz, state, update } from "./state.js";
+
+const keysOf = (answers) => answers.map((answer) => answer.key);
+
+// origin is the screen from which one answer was opened, or null while the teacher goes from answer to answer.
+export const origin = () => (state.query.has("answer") ? (state.query.get("from") ?? "grade") : null);
+
+export const isAudit = () => state.query.has("audit");
+
+export function goBack(card) {
+  state.focus = { id: `answer-${draftID(card)}`, scrolls: true };
+  return go(origin());
+}
+
+// leave has the next load choose another card.
+function leave(changes) {
+  Object.assign(quiz(), { showing: "" }, changes);
+  state.data.left = true;
+}
+
+export const move = (changes) => act("That did not work.", () => leave(changes));
+
+export const moveTo = (question) => move({ question, beyond: false });
+
+export function step(by) {
+  const { questions } = state.status;
+  const next = questions[questions.findIndex((q) => q.key === quiz().question) + by];
+  if (next && !isAudit() && !origin()) {
+    moveTo(next.key);
+  }
+}
+
+export function skip(card) {
+  if (mayGrade(false)) {
+    move({ skipped: [...quiz().skipped, ...keysOf(card.answers)] });
+  }
+}
+
+export function toggleItem(card, id) {
+  if (!state.busy) {
+    edit(card, { items: toggled(draftOf(card).items, id).sort((a, b) => a - b) });
+  }
+}
+
+export function give(card, grade, takesSuggestion = false) {
+  if (!mayGrade(takesSuggestion)) {
+    return;
+  }
+  const [own, draft, id, { look }] = [quiz(), draftOf(card), draftID(card), state];
+  const isOut = (answer) => textsOf(card).length > 1 && draft.out.includes(answer.text);
+  const answers = card.answers.filter((answer) => !isOut(answer));
+  act("That grade is not saved.", async () => {
+    const { status } = await change("grade", {
+      answers: answers.map(({ key, version }) => ({ key, version })),
+      apart: keysOf(card.answers.filter(isOut)),
+      grade,
+      items: itemsOf(card, draft.items).map((item) => item.id),
+      comment: draft.comment,
+      adds: Boolean(card.common),
+      seconds: look.seconds(),
+      suggested: look.sawSuggestion || Boolean(card.common),
+    });
+    delete own.drafts[id];
+    if (card.common) {
+      own.lastCommon = { entry: status.undo.entry, id, draft: { ...draft, score: "" } };
+    }
+    if (state.look !== look) {
+      return; // the teacher has gone to another screen meanwhile
+    }
+    if (origin()) {
+      goBack(card);
+      return;
+    }
+    const takenOut = keysOf(textsOf(card).map(([first]) => first).filter(isOut));
+    leave({ apart: [...takenOut, ...own.apart.filter((key) => !keysOf(answers).includes(key))] });
+  });
+}
+
+// accept gives what Enter proposes. A score between two steps takes a second Enter.
+export function accept(card) {
+  const proposal = proposalOf(card);
+  if (proposal?.problem) {
+    focusOn("score");
+    document.getElementById("score").select();
+  } else if (proposal?.warning && state.look.warned !== proposal.grade) {
+    update(state.look, { warned: proposal.grade });
+  } else if (proposal) {
+    give(card, proposal.grade, proposal.suggested);
+  }
+}
+
+// press takes a digit, or one with half a point. It is the whole grade only if every grade of the quiz is one key.
+export function press(card, typed) {
+  const grade = card.scale ? card.grades.find((label) => label === typed) : card.grades[Number(typed) - 1];
+  if (state.status.oneKey && grade !== undefined) {
+    give(card, grade);
+  } else if (!state.busy && (card.scale || !state.status.oneKey)) {
+    edit(card, { score: typed });
+    focusOn("score");
+  }
+}
