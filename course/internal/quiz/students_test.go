@@ -106,8 +106,8 @@ func TestClassesHaveDefaultPoints(t *testing.T) {
 	z, c := open(t, "username,question,answer,label\ns1,Why?,a gap,fine\ns2,Why?,magic,poor\n")
 	Equal(t, "default", describe(Must(z.Students(c, totals.Options{}))(t)),
 		[]string{"s1 1/1*, Why? a gap 1", "s2 0/1*, Why? magic 0"})
-	Equal(t, "given", describe(Must(z.Students(c, totals.Options{Points: map[string]string{"fine": "3", "poor": "1"}}))(t)),
-		[]string{"s1 3/3*, Why? a gap 3", "s2 1/3*, Why? magic 1"})
+	given := totals.Options{Points: map[string]string{"fine": "3", "poor": "1"}}
+	Equal(t, "given", describe(Must(z.Students(c, given))(t)), []string{"s1 3/3*, Why? a gap 3", "s2 1/3*, Why? magic 1"})
 }
 
 func TestRowsWithNoStudentAreNobodys(t *testing.T) {

@@ -125,7 +125,8 @@ func TestDeletingLeavesNoStudentsAnswerInAFolderThatHasMoved(test *testing.T) {
 }
 
 func TestDeletingKeepsTheTeachersOwnFiles(test *testing.T) {
-	for _, name := range []string{"quiz.csv", "grades/quiz.csv", "grades/uploads/mine/quiz.csv", "grades/sheets/mine/quiz.csv"} {
+	for _, dir := range []string{".", "grades", "grades/uploads/mine", "grades/sheets/mine"} {
+		name := dir + "/quiz.csv"
 		t := newTeacher(test)
 		t.gradeCircuits(t.read(name, circuits))
 		edited := t.write("grades/quiz"+handSuffix, "my notes")
