@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"runexp/internal/advice"
 	"runexp/internal/scheme"
 	"runexp/internal/sheet"
 )
@@ -32,8 +33,8 @@ type Book struct {
 	Platform  string // that exported it, such as "Moodle"; "" if none was recognised
 	Slots     []Slot
 	Questions []*Question
-	Answers   []Answer // in the sheet's order, and then those that only Options.Graded have
-	Notes     []string // on how it was understood
+	Answers   []Answer          // in the sheet's order, and then those that only Options.Graded have
+	Notes     []*advice.Message // on how it was understood
 
 	// LeftOut names the questions that were not read: multiple choice, or those that the sheet of questions lacks.
 	LeftOut []string
@@ -42,8 +43,9 @@ type Book struct {
 	DroppedZeros int
 
 	options      Options
-	rows         []int    // those of the sheet that are students'
-	names        []string // of the columns, as the layout understands them
+	rows         []int               // those of the sheet that are students'
+	names        []string            // of the columns, as the layout understands them
+	columns      map[string][]string // that were used, by role
 	studentKind  studentKind
 	byID, byText map[string]*Question
 }
@@ -89,7 +91,7 @@ type place struct {
 	row   int
 }
 
-func (p place) String() string { return p.sheet.Place(p.row) }
+func (p place) inFile() advice.Place { return p.sheet.Place(p.row) }
 
 func (p place) cell(column int) string { return p.sheet.Cell(p.row, column) }
 
@@ -100,8 +102,10 @@ func (p place) errorf(format string, args ...any) error {
 // Errorf names the file and the row of the answer's grade.
 func (a *Answer) Errorf(format string, args ...any) error { return a.gradedAt.errorf(format, args...) }
 
+func (b *Book) file() advice.File { return advice.File(b.Sheet.Path) }
+
 func (b *Book) note(format string, args ...any) {
-	b.Notes = append(b.Notes, fmt.Sprintf(format, args...))
+	b.Notes = append(b.Notes, advice.Notef(format, args...))
 }
 
 // Open reads a sheet, and those that the options name.

@@ -7,6 +7,7 @@ import (
 
 	"runexp/course/internal/quiz"
 	"runexp/course/internal/totals"
+	"runexp/internal/advice"
 	"runexp/internal/sheet"
 )
 
@@ -43,7 +44,7 @@ func exportSuffixes() (suffixes []string) {
 }
 
 // Export returns the file's path, and notes on it.
-func (z *Quiz) Export(e Export) (path string, notes []string, err error) {
+func (z *Quiz) Export(e Export) (path string, notes []*advice.Message, err error) {
 	var header []string
 	var rows [][]string
 	switch e.Kind {
@@ -64,15 +65,20 @@ func (z *Quiz) Export(e Export) (path string, notes []string, err error) {
 		return "", nil, err
 	}
 	if e.Kind != "hand" {
-		notes = append(notes, z.OmissionsWith(z.Class, e.Totals)...)
+		for _, sentence := range z.OmissionsWith(z.Class, e.Totals) {
+			notes = append(notes, advice.Notef("%s", sentence))
+		}
 		if finding := z.Class.Finding(); finding != nil {
-			notes = append(notes, strings.Join(finding.Sentences(), " "))
+			notes = append(notes, advice.Notef("%s", strings.Join(finding.Sentences(), " ")))
 		}
 	}
 	name := z.ID() + e.suffix()
 	output := sheet.Output{Path: filepath.Join(z.folder.Dir, name), Sources: append(z.Source().paths(), z.Journal())}
 	output.QuoteAll = e.Kind == "gradebook" && e.Totals.QuoteAll()
-	output.Note = func(text string) { notes = append(notes, text) }
+	output.Note = func(text string) {
+		notes = append(notes, advice.Notef("An earlier file of this name may have your changes, so it is kept in the "+
+			"folder of your grades under another name.%s", advice.Detail(" "+text)))
+	}
 	if err := output.Check(z.Source().paths()...); err != nil {
 		return "", nil, err
 	}
