@@ -65,8 +65,8 @@ func (z *Quiz) Export(e Export) (path string, notes []*advice.Message, err error
 		return "", nil, err
 	}
 	if e.Kind != "hand" {
-		for _, omission := range z.OmissionsWith(z.Class, e.Totals) {
-			notes = append(notes, advice.Notef("%s", omission))
+		for _, sentence := range z.OmissionsWith(z.Class, e.Totals) {
+			notes = append(notes, advice.Notef("%s", sentence))
 		}
 		if finding := z.Class.Finding(); finding != nil {
 			notes = append(notes, advice.Notef("%s", strings.Join(finding.Sentences(), " ")))

@@ -25,7 +25,9 @@ type exportForm struct {
 }
 
 func (z *openQuiz) exportForm(struct{}) (exportForm, error) {
-	form := exportForm{Gradebook: z.gradebook(), Header: z.Book.Sheet.Header, Omissions: z.OmissionsWith(z.Class, z.totalsOptions())}
+	anyFile := z.totalsOptions()
+	anyFile.Format = ""
+	form := exportForm{Gradebook: z.gradebook(), Header: z.Book.Sheet.Header, Omissions: z.OmissionsWith(z.Class, anyFile)}
 	form.Folder = filepath.Base(filepath.Dir(z.Journal()))
 	return form, nil
 }

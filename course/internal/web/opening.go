@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"runexp/course/internal/saved"
 	"runexp/data"
@@ -24,9 +23,8 @@ func (a *App) upload(name string, content io.Reader) (any, error) {
 	if name != filepath.Base(name) || !filepath.IsLocal(name) || strings.ContainsAny(name, `\`) {
 		return nil, fmt.Errorf("%q cannot be a file's name", name)
 	}
-	dir := filepath.Join(a.Folder.Dir, "uploads", time.Now().Format("2006-01-02T150405.000"))
-	path := filepath.Join(dir, strings.ReplaceAll(name, "#", "_"))
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	path := a.Folder.UploadPath(strings.ReplaceAll(name, "#", "_"))
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, atomicfile.Failed(path, err)
 	}
 	err := atomicfile.Stream(path, func(f *os.File) error {
@@ -46,7 +44,7 @@ func (a *App) upload(name string, content io.Reader) (any, error) {
 // dropUpload deletes one that never became a quiz, since it may have students' names.
 func (a *App) dropUpload() {
 	if a.uploaded.Path != "" {
-		_ = os.RemoveAll(filepath.Dir(a.uploaded.Path)) // at worst it stays
+		_ = errors.Join(os.Remove(a.uploaded.Path), os.Remove(filepath.Dir(a.uploaded.Path))) // at worst it stays
 		a.uploaded = saved.Source{}
 		a.waiting = nil
 	}
