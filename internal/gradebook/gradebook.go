@@ -36,6 +36,9 @@ type Book struct {
 	Answers   []Answer          // in the sheet's order, and then those that only Options.Graded have
 	Notes     []*advice.Message // on how it was understood
 
+	// LeftOut names the questions that were not read: multiple choice, or those that the sheet of questions lacks.
+	LeftOut []string
+
 	// DroppedZeros counts the written answers that would have a grade of 0 with Options.Zeros, and have no grade.
 	DroppedZeros int
 
@@ -78,6 +81,8 @@ type Answer struct {
 	Joined    bool  // its grade is from Options.Graded, or from a column that `runexp grade` added
 
 	droppedZero bool // it had a zero that a platform may have filled in
+
+	replaced []string // its earlier grades, which a teacher has overruled on the page
 }
 
 // A place is a row of a sheet.

@@ -53,6 +53,7 @@ func (b *Book) leaveOutChoices(l *layout) error {
 	if len(left) == 0 {
 		return nil
 	}
+	b.LeftOut = left
 	if len(left) == len(l.slots) {
 		return advice.Errorf("%w; to grade one all the same, %s", b.noWrittenAnswers(), answersHint())
 	}
@@ -83,6 +84,7 @@ func (b *Book) keepListed(l *layout) error {
 		b.note("Left out, as not in the sheet of questions: %s.", quoted(left))
 	}
 	l.slots = kept
+	b.LeftOut = left
 	return nil
 }
 

@@ -1,7 +1,6 @@
 package quiz
 
 import (
-	"errors"
 	"slices"
 	"strconv"
 
@@ -42,21 +41,13 @@ func (z *Quiz) Totals(c *class.Class, o totals.Options) (
 	header []string, rows [][]string, notes []*advice.Message, err error,
 ) {
 	if c.Sample() != nil {
-		return nil, nil, nil, errors.New("a sample's grades make no totals")
+		return nil, nil, nil, errSample
 	}
 	if remaining := c.Count(c.Questions()...).Remaining; remaining > 0 && !o.Unreviewed {
 		return nil, nil, nil, advice.Errorf("%d answers still need you; grade them, or %s",
 			remaining, advice.Unreviewed.Hint("export them unreviewed"))
 	}
 	z = z.graded()
-	marks := make([]totals.Mark, len(z.Answers))
-	for i, a := range z.Answers {
-		marks[i].Feedback = z.Book.Answers[i].Feedback
-		if a != nil {
-			r := c.Result(a)
-			marks[i].Grade, marks[i].Review = r.Label, r.Flag != ""
-		}
-	}
-	file, notes, err := o.File(z.Book, c.Classes(), marks)
+	file, notes, err := withPoints(o, c).File(z.Book, c.Classes(), z.marks(c))
 	return file.Header, file.Rows, notes, err
 }
