@@ -50,8 +50,8 @@ func gradesOf(id2label, mapping map[string]string) ([]string, error) {
 		hint := advice.Classes.Hint("such as --classes %s=contradiction,%s=neutral,%s=entailment",
 			names[0], names[1], names[2])
 		inTOML := fmt.Sprintf(`{%s = "contradiction", %s = "neutral", %s = "entailment"}`, names[0], names[1], names[2])
-		return nil, advice.Errorf(`cannot tell which of its classes %s is entailment, which contradiction and which neutral; `+
-			`give a mapping as the model's card says, %s`, listed, hint.For(inTOML))
+		return nil, advice.Errorf(`cannot tell which of its classes %s is entailment, which contradiction and which `+
+			`neutral; give a mapping as the model's card says, %s`, listed, hint.For(inTOML))
 	}
 	return labels, nil
 }

@@ -34,7 +34,8 @@ func understood(path string, o Options) ([]string, error) {
 		return nil, fmt.Errorf("with the columns %q: %w", o.Columns, err)
 	}
 	sameStudent := func(x, y Answer) bool { return x.Student == y.Student }
-	if other, _ := linesOf(again); !slices.Equal(other, lines) || !slices.EqualFunc(again.Answers, b.Answers, sameStudent) {
+	other, _ := linesOf(again)
+	if !slices.Equal(other, lines) || !slices.EqualFunc(again.Answers, b.Answers, sameStudent) {
 		return nil, fmt.Errorf("the columns %q give %q, or other students, and not %q", o.Columns, other, lines)
 	}
 	return lines, nil

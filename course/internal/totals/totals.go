@@ -169,8 +169,8 @@ func noteJoinedByName(students []student) (notes []*advice.Message) {
 	if names == nil {
 		return nil
 	}
-	return []*advice.Message{advice.Notef("Some rows have no id in common, and count as one student's since they have one name: "+
-		"%q. If that is wrong, fill in their ids.", names)}
+	return []*advice.Message{advice.Notef("Some rows have no id in common, and count as one student's since they "+
+		"have one name: %q. If that is wrong, fill in their ids.", names)}
 }
 
 // feedbackLine names the question by the start of its text, since students never see its id.

@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -196,7 +197,7 @@ func systemFailure(err error) failure {
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), has[*net.OpError](err),
 		errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		return failure{Text: "That was interrupted before it was done. Try again."}
-	case errors.Is(err, atomicfile.ErrWrite):
+	case errors.Is(err, atomicfile.ErrWrite), has[*os.LinkError](err):
 		return failure{Text: writeFault(err)}
 	}
 	if fault, ok := errors.AsType[*fs.PathError](err); ok {

@@ -30,7 +30,7 @@ import (
 	. "runexp/internal/testenv"
 )
 
-// notForTeachers matches a flag, a config's key, a folder, a terminal's FILE:LINE, and the words of Go and its libraries.
+// notForTeachers matches a flag, a config's key, a folder, a terminal's FILE:LINE, and a library's words.
 var notForTeachers = regexp.MustCompile(`--[a-z]|\b(data|model)\.[a-z_]+|config|[/\\]Test|\.[a-z]+:\d|%!|EOF|` +
 	`\b(zip|json|xml|csv|open|dial tcp|syntax error)(:| /| on)|invalid character|parse error|denied|SemEval|[{}]`)
 
@@ -300,6 +300,7 @@ func TestFaultsOfTheComputerAreWordedForATeacher(t *testing.T) {
 	checkFailure(t, writing(syscall.ENOSPC), "", "The disk is full")
 	checkFailure(t, writing(fs.ErrPermission), "", "cannot be written to")
 	checkFailure(t, writing(syscall.ENOTDIR), "", "Nothing could be saved")
+	checkFailure(t, os.Rename(path, path+".old"), "", "Nothing could be saved")
 	checkFailure(t, Err(os.ReadFile(path)), "file", `"quiz.journal" is no longer where it was`)
 	checkFailure(t, json.Unmarshal([]byte("{"), new(int)), "", "reload the page")
 	checkFailure(t, json.Unmarshal([]byte(`"x"`), new(int)), "", "reload the page")
