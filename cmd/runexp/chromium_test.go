@@ -71,7 +71,9 @@ func (c chromium) evaluate(expression string) (json.RawMessage, error) {
 	return chromedp.Run(c.ctx, chromedp.Evaluate[json.RawMessage](expression, chromedp.EvalAwaitPromise))
 }
 
-func (c chromium) press(keys string) error { return c.pressWith(keys, func(*input.DispatchKeyEventParams) {}) }
+func (c chromium) press(keys string) error {
+	return c.pressWith(keys, func(*input.DispatchKeyEventParams) {})
+}
 
 // pressAt types a letter of another keyboard, with the key at some place.
 func (c chromium) pressAt(code, letter string) error {

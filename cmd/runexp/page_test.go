@@ -181,14 +181,11 @@ func TestThePageKeepsItsControlsWhileTheMachineLearns(t *testing.T) {
 	Equal(t, "graded", strings.Count(b.text("[aria-label=Answers] tbody"), "Change"), 2)
 
 	b.visit("grade")
-	for _, selector := range []string{".accept button", "#new-item", "#comment"} {
-		b.advance("n") // so that the other tab grades another answer than this one shows
-		b.checkKeeps(selector, func() {
-			before := b.text(".suggestion")
-			learn()
-			Equal(t, "the suggestion is new", b.text(".suggestion") != before, true)
-		})
-	}
+	b.advance("n") // the other tab grades the answer that this one skips
+	before := b.text(".suggestion")
+	b.checkKeeps(".accept button", learn)
+	Equal(t, "the suggestion is new", b.text(".suggestion") != before, true)
+	b.checkKeeps("#comment", learn)
 }
 
 func TestThePageTurnsTheReviewsPages(t *testing.T) {

@@ -142,5 +142,8 @@ func moveExport(from, to string) error {
 	if err := overwrite.File(to, nil, fill, from); err != nil {
 		return err
 	}
-	return os.Remove(from)
+	if err := os.Remove(from); err != nil {
+		return atomicfile.Failed(from, err)
+	}
+	return nil
 }

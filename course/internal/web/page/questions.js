@@ -211,8 +211,9 @@ function view(data) {
       "form",
       () => save(data),
       setup.changes && changesPanel(setup, choices, takeChange),
-      element("div.spread.heading", {}, schemePart(setup, scheme), savePart(data)),
+      schemePart(setup, scheme),
       setup.questions.map((question, i) => questionPanel(question, i + 1, { effects, points: scheme === "points" })),
+      savePart(data),
     ),
   ];
 }

@@ -37,7 +37,7 @@ export function readingForm({ used, header, worksheets }, reading, edit, submit)
   const roleField = ([role, label]) => {
     const value = columns[role]?.[0] ?? "";
     const found = used?.[role]?.length > 0 && !columns[role] && shorten(used[role].join(", "), 24);
-    const open = found ? `${found} (found by runexp)` : used && !columns[role] ? "None found" : "Let runexp find it";
+    const open = found ? `${found} (found by runexp)` : "Let runexp find it";
     const options = withOwn([["", open], ...names.map((each) => [each, shorten(each, 36)])], value);
     return field(label, select(options, value, (each) => name(role, each ? [each] : []), { id: `reading-${role}` }));
   };
