@@ -96,7 +96,8 @@ func (b *tab) awaitScreen(name string) {
 func (b *tab) awaitStatus(condition string) {
 	b.t.Helper()
 	evaluate[bool](b, "import('./state.js').then(({ state }) => Boolean(window.state = state))")
-	b.until(fmt.Sprintf("((status) => %s)(state.status) && !state.busy && state.revision >= state.status.revision", condition))
+	const isShown = "!state.busy && state.revision >= state.status.revision"
+	b.until(fmt.Sprintf("((status) => %s)(state.status) && %s", condition, isShown))
 }
 
 // look waits as a teacher does who reads the screen before the next key or click.
@@ -147,7 +148,8 @@ func (b *tab) fill(selector, text string) {
 // checkKeeps gives a control the focus. After the change, that very element must still have it.
 func (b *tab) checkKeeps(selector string, change func()) {
 	b.t.Helper()
-	b.until(fmt.Sprintf("((window.kept = document.querySelector(%q))?.focus(), document.activeElement === kept)", selector))
+	const focus = "((window.kept = document.querySelector(%q))?.focus(), document.activeElement === kept)"
+	b.until(fmt.Sprintf(focus, selector))
 	change()
 	Equal(b.t, selector+" keeps the focus", evaluate[bool](b, "document.activeElement === kept"), true)
 }

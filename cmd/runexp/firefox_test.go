@@ -107,7 +107,9 @@ func (f firefox) perform(device string, actions ...object) error {
 func (f firefox) press(keys string) error {
 	var actions []object
 	for _, key := range strings.NewReplacer("\r", "\ue006", "\t", "\ue004").Replace(keys) {
-		actions = append(actions, object{"type": "keyDown", "value": string(key)}, object{"type": "keyUp", "value": string(key)})
+		for _, event := range []string{"keyDown", "keyUp"} {
+			actions = append(actions, object{"type": event, "value": string(key)})
+		}
 	}
 	return f.perform("key", actions...)
 }

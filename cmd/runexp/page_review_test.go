@@ -86,7 +86,8 @@ func TestThePageOpensACommonWrongAnswerToItsMembers(t *testing.T) {
 	b.enter(kb.Enter)
 	b.awaitScreen("review")
 	grades := s.handGrades()
-	Equal(t, "grades", []string{grades["I don’t know"], grades["i don’t know."]}, []string{"0 See me; Read page 7", "0 Read page 7"})
+	Equal(t, "grades", []string{grades["I don’t know"], grades["i don’t know."]},
+		[]string{"0 See me; Read page 7", "0 Read page 7"})
 	b.enter("u")
 	b.click(".common a")
 	b.awaitScreen("grade")

@@ -51,7 +51,9 @@ func TestThePageKeepsWhatWasTyped(t *testing.T) {
 	second := b.text(".said")
 	b.enter("7cSay why" + kb.Escape + "rNo unit\t-1")
 	typed := func() []string {
-		return []string{b.text(".said"), b.value("#score"), b.value("#comment"), b.value("#item-text"), b.value("#item-points")}
+		return []string{
+			b.text(".said"), b.value("#score"), b.value("#comment"), b.value("#item-text"), b.value("#item-points"),
+		}
 	}
 	want := []string{second, "7", "Say why", "No unit", "-1"}
 	b.reload()

@@ -49,7 +49,7 @@ func pointsOf(items []Item) (total float64) {
 	return total
 }
 
-// CountsUp reports whether a question's rubric counts up from the lowest score. If not, it counts down from the highest.
+// CountsUp reports whether a question's rubric counts up from the lowest score, and not down from the highest.
 func (c *Class) CountsUp(q *Question) bool { return c.ledger.countsUp[q.Key] }
 
 // SetCountsUp changes every score that the question's rubric gives.

@@ -51,7 +51,8 @@ func (z *Quiz) Export(e Export) (path string, notes []*advice.Message, err error
 	case "xlsx", "csv":
 		e.Totals.Format = "" // so that OmissionsWith leaves nothing to a gradebook's notes
 		var graded *quiz.GradedSheet
-		if graded, err = z.GradedWithTotals(z.Class, e.Totals); err == nil {
+		graded, err = z.GradedWithTotals(z.Class, e.Totals)
+		if err == nil {
 			header, rows = graded.Header, graded.Rows
 		}
 	case "hand":

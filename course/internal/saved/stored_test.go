@@ -157,7 +157,8 @@ func TestTheRubricsOfVersion2KeepTheirScores(test *testing.T) {
 		path, _, err := z.Export(Export{Kind: "hand"})
 		Check(t, err)
 		Equal(t, "hand grades", Read(t, path), Read(t, Path(name), "quiz"+handSuffix))
-		Equal(t, "counting up", []bool{z.Class.CountsUp(z.Questions[0]), z.Class.CountsUp(z.Questions[1])}, []bool{true, false})
+		countsUp := []bool{z.Class.CountsUp(z.Questions[0]), z.Class.CountsUp(z.Questions[1])}
+		Equal(t, "counting up", countsUp, []bool{true, false})
 		Check(t, z.Class.SetTarget(0.8))
 		Check(t, z.Close())
 	}
@@ -178,4 +179,15 @@ func TestAJournalOfBothVersionsOpensWhole(test *testing.T) {
 	Equal(t, "audit", finding(z), []any{class.Undecided, 1, 1, 0.95})
 	t.expect(z, "migrated", "0 s1 2.5 Say where; See me", "0 s3 0", "1 s2 2")
 	Equal(t, "journal", Read(t, t.journalPath("migrated")), stored)
+}
+
+func TestVersion3OpensWhole(test *testing.T) {
+	checkFixture(test, "grades-v3", func(t *teacher, z *Quiz) {
+		Equal(t, "grades", handGrades(z), []string{
+			"0 s2 4 Names the gap", "0 s3 7 Names the gap; See me", "1 s2 3 Vague", "1 s3 1",
+		})
+		Equal(t, "the rest", []any{z.Class.Target(), z.Class.Gradebook().Item}, []any{class.DefaultTarget, "Week 1"})
+	})
+	last := fixture(test, "grades-v3").resume("quiz").Class.LastStep()
+	Equal(test, "the step to undo", last.Done.Grades[0].Text, "a broken wire")
 }

@@ -9,7 +9,8 @@ import (
 )
 
 // This file has the migration from versions 1 and 2 of the journal, whose rubrics have no direction. Each grade there
-// has its own base: the lowest score if one of its items earned points, and else the highest. The lines stay as they are.
+// has its own base: the lowest score if one of its items earned points, and else the highest.
+// The lines stay as they are.
 
 // migrateRubrics has a question count up if one of its items earns points. A grade whose base is where its question now
 // starts is by the rubric from then on. Any other keeps its base, so no score changes.

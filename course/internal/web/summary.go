@@ -52,7 +52,8 @@ func (z *openQuiz) summarize(key string) (summary, error) {
 	var s summary
 	for _, members := range z.commonWrongAnswers(q) {
 		first := members[0]
-		s.Wrong = append(s.Wrong, wrongAnswer{Key: first.Key, Text: first.Text, Grade: z.shownGrade(first), Count: len(members)})
+		wrong := wrongAnswer{Key: first.Key, Text: first.Text, Grade: z.shownGrade(first), Count: len(members)}
+		s.Wrong = append(s.Wrong, wrong)
 	}
 	const mostSteps = 6 // a longer scale shows only those that occur
 	steps := z.Class.Labels(q)

@@ -55,7 +55,7 @@ export async function refresh() {
     return;
   }
   refreshing = true;
-  for (let shown; shown !== state.status; ) {
+  for (let shown; shown !== state.status;) {
     await state.busy;
     shown = state.status;
     const start = performance.now();

@@ -43,7 +43,13 @@ function groupPart(card, texts) {
     ];
     const properties = { id: `text-${i}`, disabled: isIncluded && included.length === 1 };
     const toggle = () => edit(card, { out: toggled(out, own) });
-    return element("li", {}, checkbox(label, isIncluded, toggle, properties), studentsPart(copies), feedbackPart(copies));
+    return element(
+      "li",
+      {},
+      checkbox(label, isIncluded, toggle, properties),
+      studentsPart(copies),
+      feedbackPart(copies),
+    );
   };
   const advice = card.common
     ? `They have ${card.common} now. Untick a text to leave it as it is. `
@@ -77,7 +83,10 @@ export function answerPart(card) {
     { "aria-label": "The answer" },
     texts.length > 1 ? groupPart(card, texts) : single(),
     Boolean(card.own?.rival) &&
-      text("p.notice", `You gave this answer ${card.own.grade} here, and the file now has ${card.own.rival}. Which counts?`),
+      text(
+        "p.notice",
+        `You gave this answer ${card.own.grade} here, and the file now has ${card.own.rival}. Which counts?`,
+      ),
   );
 }
 

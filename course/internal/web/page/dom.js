@@ -18,7 +18,8 @@ export function directionOf(content) {
 }
 
 // text shows what a person wrote. Its parts are the same text with marks.
-export const text = (name, content, parts = content) => element(`${name}.written`, { dir: directionOf(content) }, parts);
+export const text = (name, content, parts = content) =>
+  element(`${name}.written`, { dir: directionOf(content) }, parts);
 
 export const key = (name) => element("kbd", { "aria-hidden": "true" }, name);
 

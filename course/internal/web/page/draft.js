@@ -65,7 +65,10 @@ export function proposalOf(card) {
   }
   if (scale && (own?.byRubric || items.some((item) => item.points !== 0))) {
     const hasFeedback = card.answers.some((answer) => answer.feedback);
-    return { label: hasFeedback ? "Score them by the rubric" : `Give ${scoreOf(card, items)} by the rubric`, grade: "" };
+    return {
+      label: hasFeedback ? "Score them by the rubric" : `Give ${scoreOf(card, items)} by the rubric`,
+      grade: "",
+    };
   }
   if (own || common) {
     return { label: `Save ${own?.grade ?? common}`, grade: own?.grade ?? common };

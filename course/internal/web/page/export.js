@@ -57,12 +57,17 @@ function download(kind) {
 // exportedPart names the last download of some kinds, until the quiz changes.
 function exportedPart(...kinds) {
   const { exported, status } = state;
-  const isCurrent = kinds.includes(exported?.kind) && exported.quiz === status.quiz && exported.entry === status.undo?.entry;
-  const link = () => element("a", { href: addressOf(exported.name), download: exported.name }, text("bdi", exported.name));
+  const isCurrent =
+    kinds.includes(exported?.kind) && exported.quiz === status.quiz && exported.entry === status.undo?.entry;
+  const link = () =>
+    element("a", { href: addressOf(exported.name), download: exported.name }, text("bdi", exported.name));
   return element(
     "div",
     { role: "status" },
-    isCurrent && [element("p.saved", {}, "Exported ", link(), "."), exported.notes?.map((note) => text("p.muted", note))],
+    isCurrent && [
+      element("p.saved", {}, "Exported ", link(), "."),
+      exported.notes?.map((note) => text("p.muted", note)),
+    ],
   );
 }
 
@@ -86,7 +91,11 @@ function gradebookPanel({ gradebook, header }) {
     const properties = { id: `points-${i}`, size: 6, required: true, onchange: save };
     return field(`Points for ${label}`, input("input", choices.points[label] ?? "", type, properties));
   };
-  const item = input("input", choices.item, (typed) => edit({ item: typed }), { id: "item", required: true, onchange: save });
+  const item = input("input", choices.item, (typed) => edit({ item: typed }), {
+    id: "item",
+    required: true,
+    onchange: save,
+  });
   const columns = [...new Set(header.filter(Boolean))].map((column) => [column, shorten(column, 30)]);
   const tick = (checked) => update(own, { unreviewed: checked ? total.remaining : null });
   return element(
@@ -158,7 +167,13 @@ function view(data) {
       "Only the answers that you graded, with the seconds that each took. An experiment can name this file as its data.",
       { hand: "Download your grades" },
     ),
-    element("p.muted", {}, "Every grade is already saved on this computer, in the folder ", text("bdi", data.folder), "."),
+    element(
+      "p.muted",
+      {},
+      "Every grade is already saved on this computer, in the folder ",
+      text("bdi", data.folder),
+      ".",
+    ),
   ];
 }
 

@@ -40,15 +40,15 @@ const notice = (words, ...controls) => element("p.notice", {}, element("span", {
 // notices are what the machine has said of its models, and work that the teacher has left unsaved.
 function notices({ machine }) {
   const own = quiz();
-  const dismiss = (note) => button("button.link", () => update(own, { dismissed: [...own.dismissed, note] }), "Dismiss");
+  const dismiss = (note) =>
+    button("button.link", () => update(own, { dismissed: [...own.dismissed, note] }), "Dismiss");
   const retry = () => act("That did not work.", async () => adopt(await call("retry")));
   const discard = () => {
     update(own, { setup: null });
     focusOn();
   };
   return [
-    Boolean(machine.error) &&
-      notice(`The machine cannot help. ${machine.error}`, button("button", retry, "Try again")),
+    Boolean(machine.error) && notice(`The machine cannot help. ${machine.error}`, button("button", retry, "Try again")),
     (machine.notes ?? []).filter((note) => !own.dismissed.includes(note)).map((note) => notice(note, dismiss(note))),
     own.setup !== null &&
       !["questions", "start", "match"].includes(state.screen) &&

@@ -101,14 +101,18 @@ function scorePart(card) {
   const proposal = proposalOf(card);
   const isWarned = proposal?.warning && state.look.warned === proposal.grade;
   const hint = oneKey ? "Press a digit to give that grade." : "Type a grade, and press Enter.";
-  const remark = proposal?.problem ?? (isWarned ? `${proposal.warning} Press Enter again to give it.` : proposal?.warning);
+  const remark =
+    proposal?.problem ?? (isWarned ? `${proposal.warning} Press Enter again to give it.` : proposal?.warning);
   const label = scale ? `${oneKey ? "Other score" : "Score"}, ${scale.min} to ${scale.max} ` : "Its number ";
   const properties = { id: "score", inputMode: "decimal", size: 6, "aria-describedby": "remark" };
   return element(
     "div.row.giving",
     {},
     (scale || !oneKey) &&
-      field([label, oneKey && key("o")], input("input", draftOf(card).score, (score) => edit(card, { score }), properties)),
+      field(
+        [label, oneKey && key("o")],
+        input("input", draftOf(card).score, (score) => edit(card, { score }), properties),
+      ),
     element(
       "div.accept",
       {},
@@ -163,7 +167,11 @@ function view(card) {
   const { answers } = card;
   const suggests = answers && kept.suggestions && !card.blind && !card.own && !card.common;
   const { settled, suggestionSettled } = state.look;
-  const shown = { "aria-live": "polite", "data-key": answers?.[0].key ?? "", "data-seen": settled && suggestionSettled };
+  const shown = {
+    "aria-live": "polite",
+    "data-key": answers?.[0].key ?? "",
+    "data-seen": settled && suggestionSettled,
+  };
   return [
     topPart(card),
     element(

@@ -76,7 +76,11 @@ export function give(card, grade, takesSuggestion = false) {
       goBack(card);
       return;
     }
-    const takenOut = keysOf(textsOf(card).map(([first]) => first).filter(isOut));
+    const takenOut = keysOf(
+      textsOf(card)
+        .map(([first]) => first)
+        .filter(isOut),
+    );
     leave({ apart: [...takenOut, ...own.apart.filter((key) => !keysOf(answers).includes(key))] });
   });
 }

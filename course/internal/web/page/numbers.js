@@ -14,7 +14,11 @@ export function digitOf(character) {
 
 // numberOf returns NaN for a text that is no number. A comma is a decimal comma.
 export function numberOf(typed) {
-  const plain = `${typed}`.trim().replace(/\p{Nd}/gu, digitOf).replace(/[,٫]/, ".").replace(/[−–]/, "-");
+  const plain = `${typed}`
+    .trim()
+    .replace(/\p{Nd}/gu, digitOf)
+    .replace(/[,٫]/, ".")
+    .replace(/[−–]/, "-");
   return /^[-+]?(\d+\.?\d*|\.\d+)$/.test(plain) ? Number(plain) : Number.NaN;
 }
 

@@ -55,11 +55,15 @@ function pairsPart(pairs) {
 }
 
 // load leaves the pairs as they are while the machine is at work, since they rest on what it finds alike.
-const load = (pairs, changed) => (pairs && !changed && state.status.machine.task !== "" ? pairs : call("disagreements"));
+const load = (pairs, changed) =>
+  pairs && !changed && state.status.machine.task !== "" ? pairs : call("disagreements");
 
 function view(pairs) {
   const { status } = state;
-  const targets = [...new Set([0.8, 0.85, 0.9, 0.95, 0.98, status.target])].map((share) => [`${share}`, percent(share)]);
+  const targets = [...new Set([0.8, 0.85, 0.9, 0.95, 0.98, status.target])].map((share) => [
+    `${share}`,
+    percent(share),
+  ]);
   const choose = (share) => act("Not saved.", () => change("target", Number(share)));
   const target = select(targets, `${status.target}`, choose, { id: "target" });
   return [

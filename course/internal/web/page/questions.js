@@ -48,9 +48,14 @@ function questionPanel(question, number, { effects, points }) {
       "div.spread",
       {},
       element("h2", {}, `Question ${number}`, element("span.muted", {}, counts.join(" · "))),
-      checkbox("Grade this question", !fields.skipped, (checked) => set({ skipped: !checked }), { id: `graded-${number}` }),
+      checkbox("Grade this question", !fields.skipped, (checked) => set({ skipped: !checked }), {
+        id: `graded-${number}`,
+      }),
     ),
-    field("Question", input("textarea", fields.text, (typed) => set({ text: typed }), { id: `text-${number}`, rows: 1 })),
+    field(
+      "Question",
+      input("textarea", fields.text, (typed) => set({ text: typed }), { id: `text-${number}`, rows: 1 }),
+    ),
     references.map(reference),
     element(
       "div.spread",
@@ -94,7 +99,12 @@ function readingPart({ setup, reading }) {
       {},
       setup.notes?.map((note) => text("p", note)),
       !state.status.sample &&
-        readingForm(reading, present, (changed) => update(own, { reading: changed }), () => readAgain(present)),
+        readingForm(
+          reading,
+          present,
+          (changed) => update(own, { reading: changed }),
+          () => readAgain(present),
+        ),
     ),
   );
 }
@@ -116,8 +126,12 @@ function schemePart(setup, scheme) {
     edit(changes);
     reload();
   };
-  const choose = (chosen) => set({ ownScheme: chosen === "own", scheme: chosen === "own" ? "good, fair, poor" : chosen });
-  const classes = input("input", scheme, (typed) => set({ ownScheme: true, scheme: typed }), { id: "classes", size: 30 });
+  const choose = (chosen) =>
+    set({ ownScheme: chosen === "own", scheme: chosen === "own" ? "good, fair, poor" : chosen });
+  const classes = input("input", scheme, (typed) => set({ ownScheme: true, scheme: typed }), {
+    id: "classes",
+    size: 30,
+  });
   const copyScale = () => {
     const { min, max, step } = fieldsOf(setup.questions[0]);
     for (const question of setup.questions) {
@@ -130,7 +144,9 @@ function schemePart(setup, scheme) {
     {},
     field("Grade with", select(schemes, isOwn ? "own" : scheme, choose, { id: "scheme" })),
     isOwn && field("Your classes, the best first", classes),
-    scheme === "points" && setup.questions.length > 1 && button("button.link", copyScale, "Give all the first one’s points"),
+    scheme === "points" &&
+      setup.questions.length > 1 &&
+      button("button.link", copyScale, "Give all the first one’s points"),
   );
 }
 

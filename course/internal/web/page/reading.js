@@ -39,11 +39,15 @@ export function readingForm({ used, header, worksheets }, reading, edit, submit)
     const found = used?.[role]?.length > 0 && !columns[role] && shorten(used[role].join(", "), 24);
     const open = found ? `${found} (found by runexp)` : "Let runexp find it";
     const options = withOwn([["", open], ...names.map((each) => [each, shorten(each, 36)])], value);
-    return field(label, select(options, value, (each) => name(role, each ? [each] : []), { id: `reading-${role}` }));
+    return field(
+      label,
+      select(options, value, (each) => name(role, each ? [each] : []), { id: `reading-${role}` }),
+    );
   };
   const wide = columns.answers ?? (columns.answer ? [] : (used?.answers ?? []));
   const inOrder = (chosen) => names.filter((each) => chosen.includes(each));
-  const wideBox = (each) => checkbox(shorten(each, 60), wide.includes(each), () => name("answers", inOrder(toggled(wide, each))));
+  const wideBox = (each) =>
+    checkbox(shorten(each, 60), wide.includes(each), () => name("answers", inOrder(toggled(wide, each))));
   const chosen = (part, options) =>
     select(withOwn(options, reading[part]), reading[part], (value) => edit({ ...reading, [part]: value }), {
       id: `reading-${part}`,
@@ -55,7 +59,10 @@ export function readingForm({ used, header, worksheets }, reading, edit, submit)
       "div.row",
       {},
       worksheets?.length > 0
-        ? field("Worksheet", chosen("worksheet", [["", "Let runexp find it"], ...worksheets.map((each) => [each, each])]))
+        ? field(
+            "Worksheet",
+            chosen("worksheet", [["", "Let runexp find it"], ...worksheets.map((each) => [each, each])]),
+          )
         : field("Encoding", chosen("encoding", encodings)),
     ),
     element("div.roles", {}, roles.map(roleField)),

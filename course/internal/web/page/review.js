@@ -85,7 +85,11 @@ function studentsPart(students, search) {
   if (students.rows[0].answers) {
     return students.rows.map((student) => studentPanel(student));
   }
-  return element("p", {}, button("button.link", open, `${count(students.matches, "student")} with that in a name or an id`));
+  return element(
+    "p",
+    {},
+    button("button.link", open, `${count(students.matches, "student")} with that in a name or an id`),
+  );
 }
 
 // findStudents finds none in a sheet that does not say who they are. The screen Students says why.

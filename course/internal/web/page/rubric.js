@@ -13,7 +13,8 @@ const signed = (points) => (points > 0 ? `+${points}` : `${points}`.replace("-",
 export const pointsOf = (items) => items.reduce((total, item) => total + item.points, 0);
 
 // scoreOf only shows the score beforehand. runexp works out the one that counts.
-export const scoreOf = ({ scale, countsUp }, items) => clamp(scale, (countsUp ? scale.min : scale.max) + pointsOf(items));
+export const scoreOf = ({ scale, countsUp }, items) =>
+  clamp(scale, (countsUp ? scale.min : scale.max) + pointsOf(items));
 
 function openEditor(card, item) {
   quiz().editors[card.question] = item;
@@ -37,7 +38,13 @@ function saveItem(card, editor, saved, removed) {
       focusOn("item-points");
       throw new Failure("Its points must be a number, such as 2 or -0.5.");
     }
-    const item = { id: saved?.id ?? 0, question: card.question, text: removed ? saved.text : editor.text, points, removed };
+    const item = {
+      id: saved?.id ?? 0,
+      question: card.question,
+      text: removed ? saved.text : editor.text,
+      points,
+      removed,
+    };
     const version = saved ? (editor.version ?? saved.version) : 0;
     delete editor.version; // after a refusal, the teacher has seen the other tab's
     const { entry } = await change("item", { ...item, version });
@@ -75,7 +82,8 @@ function editorPart(card, editor) {
     "form.editor",
     () => saveItem(card, editor, saved, false),
     field("Comment", typed("text", { required: true })),
-    card.scale && field("Points", typed("points", { size: 6, placeholder: card.countsUp ? "such as 1" : "such as -1" })),
+    card.scale &&
+      field("Points", typed("points", { size: 6, placeholder: card.countsUp ? "such as 1" : "such as -1" })),
     card.scale && Boolean(points) && outcome(card, points),
     saved?.uses > 0 && element("p.muted", {}, `This changes the ${count(saved.uses, "answer")} with it.`),
     element(

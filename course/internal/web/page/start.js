@@ -47,7 +47,10 @@ function failurePart(form) {
     { id: "failure", tabIndex: -1 },
     element("h2", {}, "That file could not be read"),
     element("p", { role: "alert" }, failure.message),
-    canBeMended && [element("h3", {}, "How the file is read"), readingForm(form, reading, edit, () => readUpload(name, null, reading))],
+    canBeMended && [
+      element("h3", {}, "How the file is read"),
+      readingForm(form, reading, edit, () => readUpload(name, null, reading)),
+    ],
   );
 }
 
@@ -79,7 +82,9 @@ function dropPart() {
 }
 
 const dateOf = (time) =>
-  new Date(time).getFullYear() > 1 ? new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }) : "";
+  new Date(time).getFullYear() > 1
+    ? new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" })
+    : "";
 
 function tidy(name, quiz, words) {
   return act("That did not work.", async () => {
@@ -109,7 +114,15 @@ function quizTable(quizzes, nameOf, controlsOf) {
       element("td.date", {}, dateOf(quiz.changed)),
       element("td.tidy", {}, controlsOf(quiz)),
     );
-  return table([["th", "Quiz"], ["th.number", "Graded by you"], ["th", "Last change"], ["th", "Tidy"]], quizzes.map(row));
+  return table(
+    [
+      ["th", "Quiz"],
+      ["th.number", "Graded by you"],
+      ["th", "Last change"],
+      ["th", "Tidy"],
+    ],
+    quizzes.map(row),
+  );
 }
 
 function savedPart(quizzes) {
@@ -148,7 +161,11 @@ function removedPart(quizzes) {
     "details.removed",
     {},
     element("summary", {}, `Removed quizzes (${quizzes.length})`),
-    element("div.panel", {}, quizTable(quizzes, (quiz) => text("span", quiz.name), controlsOf)),
+    element(
+      "div.panel",
+      {},
+      quizTable(quizzes, (quiz) => text("span", quiz.name), controlsOf),
+    ),
   );
 }
 

@@ -54,8 +54,15 @@ async function load() {
 }
 
 function failurePart({ message, control }) {
-  const [screen, label] = ["username", "points", "attempt"].includes(control) ? ["export", "Export"] : ["questions", "Questions"];
-  return element("p.notice", {}, `There are no totals. ${message} `, element("a", { href: `#${screen}` }, `Go to ${label}`));
+  const [screen, label] = ["username", "points", "attempt"].includes(control)
+    ? ["export", "Export"]
+    : ["questions", "Questions"];
+  return element(
+    "p.notice",
+    {},
+    `There are no totals. ${message} `,
+    element("a", { href: `#${screen}` }, `Go to ${label}`),
+  );
 }
 
 function view(page) {
@@ -63,7 +70,10 @@ function view(page) {
   if (page.failure) {
     return [element("h1", {}, "Students"), failurePart(page.failure)];
   }
-  const search = input("input", filter.search, (typed) => refine(filter, { search: typed }), { id: "search", type: "search" });
+  const search = input("input", filter.search, (typed) => refine(filter, { search: typed }), {
+    id: "search",
+    type: "search",
+  });
   const isFound = filter.search.trim() !== "" && page.matches <= 3;
   const toggle = ({ number }) => refine(filter, { open: toggled(filter.open, number), page: page.page });
   return [
@@ -76,7 +86,11 @@ function view(page) {
         "p.muted.matches",
         { role: "status" },
         `${count(page.matches, "student")}. `,
-        state.status.classes && ["The classes have the points that you give them on ", element("a", { href: "#export" }, "Export"), "."],
+        state.status.classes && [
+          "The classes have the points that you give them on ",
+          element("a", { href: "#export" }, "Export"),
+          ".",
+        ],
       ),
       page.rows.map((student) => studentPanel(student, !isFound && (() => toggle(student)))),
       pager(page, (to) => refine(filter, { page: to })),
