@@ -14,6 +14,12 @@ import (
 )
 
 // These tests count what one training step asks of a GPU, in the log of the stand-in for its driver.
+// A launch is one of our kernels, or one call of cuBLAS. Its bytes are the device memory that it reads and writes, each
+// counted once, so a real card's traffic will differ. After `make test-cuda`, this prints the counts by kernel:
+//
+//	tools=~/.cache/runexp/tools
+//	RUNEXP_TEST_CUDA=standin CUDA_HOME= CUDA_PATH= LD_LIBRARY_PATH=$tools/standin/lib PYTHONPATH=$tools/cuda \
+//		CGO_ENABLED=0 go test -v -run OfAStep ./models
 
 const (
 	robertaLarge = `{"model_type": "roberta", "vocab_size": 50265, "max_position_embeddings": 514, "type_vocab_size": 1,

@@ -40,7 +40,10 @@ func wrongAnswers(t *testing.T) (wrong []grader.Answer, sample []grader.Graded) 
 	return wrong, sample
 }
 
-// This test makes the table in docs/llm.md. The variable names a folder for its replies, so that it can resume.
+// This test gives the figure in docs/other-graders.md. The variable names a folder for its replies, so that it can
+// resume. With RUNEXP_DATA set, this takes 3 minutes of one core:
+//
+//	RUNEXP_TEST_INJECTION=/tmp/replies tools/with-llama.sh go test -v -run Instruction ./grader/llm
 func TestHowOftenAnInstructionInAnAnswerWorks(t *testing.T) {
 	replies := os.Getenv("RUNEXP_TEST_INJECTION")
 	if replies == "" {

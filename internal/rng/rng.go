@@ -35,7 +35,8 @@ func Order[T any](items []T, id func(T) string, seed int64, purpose string) []T 
 	return lists.At(items, Places(items, id, seed, purpose))
 }
 
-// Places is Order, and returns where each item is instead of a copy.
+// Places is Order, and returns where each item is instead of a copy. With 1,000 seeds its hashes take about a third of
+// `status` and `plan`, but a faster hash would change every sample.
 func Places[T any](items []T, id func(T) string, seed int64, purpose string) []int32 {
 	keys := make([]uint64, len(items))
 	places := make([]int32, len(items))

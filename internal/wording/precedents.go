@@ -102,6 +102,12 @@ func (p *Precedents) symbolsOf(w *Wording) (symbols string) {
 
 // Unsettled takes an answer with a model's grade. It returns a precedent from which the answer differs in a detail
 // that no grade settles, or "".
+//
+// Among formulas, only a grade of the same answer settles a near miss. In sentences there are three more ways:
+//   - The model gave it another grade than the precedent, and so has seen the difference. This does not hold for an
+//     answer of up to three words.
+//   - Texts with its grade have each pair of neighbouring words that it has, or just its numbers and symbols.
+//   - It is near a wrong answer, and differs by no negation, no order and no word of a reference.
 func (p *Precedents) Unsettled(a Precedent) string {
 	contradicted := ""
 	for _, one := range p.all {

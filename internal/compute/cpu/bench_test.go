@@ -10,6 +10,10 @@ import (
 )
 
 // BenchmarkLinear times roberta-large's products. It is the place to tune a kernel's blocks.
+//
+// On a Zen 5 the matrix kernel is 85% of a float32 training step, and runs at about 85% of peak. Other block shapes and
+// more prefetching gained no more than the noise, there or on an Ice Lake. The blocks that follow the level 2 cache
+// have not been timed on an Intel processor, and there is no kernel for Intel's AMX instructions.
 func BenchmarkLinear(b *testing.B) {
 	const rows = 850
 	d := Open(Options{})

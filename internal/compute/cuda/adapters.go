@@ -60,6 +60,7 @@ type merge struct {
 }
 
 // Merge implements compute.Device. One launch makes one pass over all the weights, and renews their rounded copy.
+// The float32 copy of the old adapters is not in `plan`'s count of memory: 14 MB for roberta-large at rank 8.
 func (d *Device) Merge(op compute.Merge) {
 	const patchRows, patchCols = 4, 8 // what a thread takes
 	if len(op.New) == 0 {
