@@ -128,9 +128,50 @@ func writeShownFiles(t *testing.T) {
 	Write(t, "llm.jsonl", lines.String())
 }
 
+// docPages returns the paths of the README and the manual's pages.
+func docPages(t *testing.T) []string {
+	return append(Must(filepath.Glob(Path("..", "docs", "*.md")))(t), Path("..", "README.md"))
+}
+
+var (
+	localLink   = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	headingLine = regexp.MustCompile(`(?m)^#+ (.*)`)
+	notInAnchor = regexp.MustCompile(`[^\w -]`)
+)
+
+// proseOf returns a page without its blocks of code.
+func proseOf(t *testing.T, page string) string {
+	return fencedBlock.ReplaceAllString(Read(t, page), "")
+}
+
+// anchorsOf returns the names by which a link finds a page's headings.
+func anchorsOf(t *testing.T, page string) (anchors []string) {
+	for _, m := range headingLine.FindAllStringSubmatch(proseOf(t, page), -1) {
+		words := notInAnchor.ReplaceAllString(strings.ToLower(m[1]), "")
+		anchors = append(anchors, strings.ReplaceAll(words, " ", "-"))
+	}
+	return anchors
+}
+
+func TestTheLinksInTheDocsLeadSomewhere(t *testing.T) {
+	for _, page := range append(docPages(t), Path("..", "CHANGELOG.md")) {
+		for _, m := range localLink.FindAllStringSubmatch(proseOf(t, page), -1) {
+			file, anchor := m[1], m[2]
+			target := page
+			if file != "" {
+				target = filepath.Join(filepath.Dir(page), file)
+			}
+			_, err := os.Stat(target)
+			if err != nil || anchor != "" && !slices.Contains(anchorsOf(t, target), anchor) {
+				t.Errorf("%s: the link to %s#%s leads nowhere", filepath.Base(page), file, anchor)
+			}
+		}
+	}
+}
+
 func TestTheCommandsInTheDocsWork(t *testing.T) {
 	var commands []shownCommand
-	for _, page := range append(Must(filepath.Glob(Path("..", "docs", "*.md")))(t), Path("..", "README.md")) {
+	for _, page := range docPages(t) {
 		commands = append(commands, commandsIn(filepath.Base(page), Read(t, page))...)
 	}
 	model := Path("tiny-roberta")
