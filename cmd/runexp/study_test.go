@@ -11,6 +11,9 @@ import (
 // differenceFromPublished is the last part of a cell such as "56.8 [56.2, +0.6]". The docs leave it out.
 var differenceFromPublished = regexp.MustCompile(`, [-+][\d.]+]`)
 
+// budgetLine is a line of Table 7 as the docs show it.
+var budgetLine = regexp.MustCompile(`(?m)^\| \d+%.*`)
+
 // shownLine returns a budget's column of Table 7 as the docs show it: as a line, with UD by the thesis's rule alone.
 func shownLine(table []map[string]string, budget string) string {
 	cells := []string{budget}
@@ -38,6 +41,9 @@ func TestTheThesisStudyIsWholeAndTheDocsShowItsTable7(t *testing.T) {
 		}
 	}
 	Equal(t, "budgets", len(lines), 10)
-	Has(t, Read(t, Path("..", "README.md")), lines...)
 	Has(t, Read(t, Path("..", "docs", "results.md")), lines...)
+
+	excerpt := budgetLine.FindAllString(Read(t, Path("..", "README.md")), -1)
+	Equal(t, "budgets in the README", len(excerpt), 6)
+	Has(t, strings.Join(lines, "\n"), excerpt...)
 }
