@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/chromedp/kb"
+
 	. "runexp/internal/testenv"
 )
 
@@ -210,9 +212,15 @@ func (b *tab) advance(keys string) {
 	before := evaluate[string](b, shown)
 	b.enter(keys)
 	if b.text("#alert") == "" && strings.Contains(b.text("footer"), "The suggestion has just changed") {
-		b.enter(keys)
+		b.enter(kb.Enter)
 	}
 	b.until(fmt.Sprintf("%s !== %q", shown, before))
+}
+
+// score types one, gives it, and waits for another answer.
+func (b *tab) score(typed string) {
+	b.t.Helper()
+	b.advance(typed + kb.Enter)
 }
 
 // checkAccessible runs axe-core in Chromium, at a desktop's and a tablet's width, in light and dark.

@@ -125,7 +125,7 @@ func TestThePageExportsNoGradebookAfterAnAuditThatMissed(t *testing.T) {
 	exporting.awaitText("Export although " + left)
 	Equal(t, "Export", exporting.text(".audit"), report)
 	exporting.click("#gradebook")
-	exporting.awaitText("Nothing was exported. " + left)
+	exporting.awaitText("Nothing was exported. You have")
 	exporting.click("#alert button")
 	Equal(t, "the control that mends it", evaluate[string](exporting, "document.activeElement.id"), "unreviewed")
 	exporting.checkAccessible()

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp/kb"
+
 	. "runexp/internal/testenv"
 )
 
@@ -43,19 +45,19 @@ func TestThePageShowsEachTextOfAGroupOnce(t *testing.T) {
 	b.click(".group li:nth-child(4) input")
 	b.reload()
 	Has(t, b.text(".group"), "goes to 4 answers")
-	b.advance("2")
+	b.score("2")
 	b.advance("u")
 	Equal(t, "after an undo they stay apart", b.texts(".group .check .written"), []string{plain, spaced})
-	b.advance("2")
+	b.score("2")
 	b.awaitStatus("status.total.hand === 4 && status.total.copies === 0")
 	b.reload()
 
 	// Each text that was taken out comes next, with all of its copies and nothing else.
 	Equal(t, "next", b.texts(".answer .written"), []string{stop})
 	Has(t, b.text(".answer"), "3 answers with exactly this text")
-	b.advance("1")
+	b.score("1")
 	Equal(t, "next", b.texts(".answer .written"), []string{lower})
-	b.advance("0")
+	b.score("0")
 	b.visit("review")
 	Equal(t, "grades", strings.Join(b.texts("[aria-label=Answers] b.grade"), ""), "212012201")
 }
@@ -69,10 +71,10 @@ func TestThePageGradesALongGroupOnlyOnceItsEndWasInView(t *testing.T) {
 	b := openBrowser(t, serve(t, "", answersTo(t, "Why?", "It is open.", texts...)).address)
 	b.startGrading()
 	Equal(t, "texts", len(b.texts(".group li")), 30)
-	b.enter("2")
+	b.enter("2" + kb.Enter)
 	Has(t, b.text("body"), "Look at the rest of these answers first.", "0 by you")
 	for b.text(".group") != "" {
-		b.enter("2")
+		b.enter(kb.Escape + "2" + kb.Enter)
 	}
 	Has(t, b.text("footer"), "Saved the grade 2 for 30 answers")
 }

@@ -125,6 +125,10 @@ func (r *randomTeacher) editItem(said string) {
 	if place >= len(r.quiz.points) {
 		place = len(r.quiz.points)
 		r.strike(fmt.Sprint("rItem ", place, "\t", points, kb.Enter))
+		r.look()
+		if r.text(".editor .primary") == "Save it anyway" {
+			r.strike(kb.Enter)
+		}
 		r.change(func(m *meantQuiz) { m.points = append(m.points, points) })
 		r.toggleInDraft(said, place)
 		return

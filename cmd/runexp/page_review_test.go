@@ -118,6 +118,9 @@ func TestThePageKeepsTheChoicesForTheGradebook(t *testing.T) {
 	Has(t, b.text(".warnings"), "How?")
 	b.choose("#format", "blackboard")
 	b.fill("#points-0", "2,5")
+	b.visit("review")
+	Equal(t, "the alert", b.text("#alert"), "")
+	b.visit("export")
 	first := b.download("#gradebook")
 	Has(t, first, "2.5")
 

@@ -21,6 +21,8 @@ func TestThePageWorksOutEveryScoreFromTheRubric(t *testing.T) {
 	Has(t, b.text(".outcome"), "gets 5", "To deduct, type -2", "Count up from 0")
 	b.checkAccessible()
 	b.enter(kb.Enter)
+	Equal(t, "a sign that may be a slip", b.text(".editor .primary"), "Save it anyway")
+	b.enter(kb.Enter)
 	b.advance(kb.Enter)
 	b.advance("a" + kb.Enter)
 	b.advance("a" + kb.Enter)
@@ -64,6 +66,17 @@ func TestThePageKeepsWhatWasTyped(t *testing.T) {
 	b.visit("grade")
 	Equal(t, "after other screens", typed(), want)
 
+	evaluate[bool](b, "dispatchEvent(new Event('pagehide'))")
+	eventually(t, "the drafts", func() bool {
+		var kept struct{ Drafts map[string]any }
+		s.status()
+		s.call("drafts", struct{}{}, &kept)
+		return len(kept.Drafts) > 0
+	})
+	b = b.another(s.address)
+	b.look()
+	Equal(t, "in a new tab", typed(), want)
+
 	b.advance("u")
 	Equal(t, "the undone answer", typed()[:3], []string{first, "", "See me"})
 	b.click(".choice:nth-child(6)")
@@ -81,9 +94,9 @@ func TestThePageUndoesTheLastThingOnAnyScreen(t *testing.T) {
 	pageTest(t)
 	s, b := openScored(t, "3,1")
 	first := b.text(".said")
-	b.advance("1")
+	b.score("1")
 	second := b.text(".said")
-	b.advance("2")
+	b.score("2")
 	b.visit("progress")
 	b.chooseTarget("0.8")
 	b.visit("review")
@@ -100,11 +113,24 @@ func TestThePageUndoesTheLastThingOnAnyScreen(t *testing.T) {
 	Equal(t, "grades", s.handGrades(), map[string]string{first: "1"})
 }
 
+func TestThePageKeepsAnotherTabsComment(t *testing.T) {
+	pageTest(t)
+	s, one := openScored(t, "3,1")
+	two := one.another(s.address)
+	one.enter("1")
+	two.enter("cSee me" + kb.Enter)
+	two.score("0")
+	one.enter(kb.Enter)
+	Has(t, one.text("#alert"), "changed in another tab")
+	one.advance(kb.Enter)
+	Equal(t, "grades", s.sortedGrades(), []string{"1 See me"})
+}
+
 func TestThePageKeepsAnEditedScaleAndSaysWhatItWillDo(t *testing.T) {
 	pageTest(t)
 	s, b := openScored(t, "5,1")
-	b.advance("5")
-	b.advance("1")
+	b.score("5")
+	b.score("1")
 	b.visit("questions")
 	b.fill("#max-1", "2,5")
 	b.click("#confirm")

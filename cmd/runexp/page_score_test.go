@@ -62,7 +62,7 @@ func TestThePageTakesAScoreOfSeveralDigits(t *testing.T) {
 	want := map[string]string{}
 	for typed, grade := range map[string]string{"10": "10", "7,5": "7.5", "١٨": "18"} {
 		want[b.text(".said")] = grade
-		b.advance(typed + kb.Enter)
+		b.score(typed)
 	}
 
 	b.enter("21" + kb.Enter)
@@ -74,11 +74,13 @@ func TestThePageTakesAScoreOfSeveralDigits(t *testing.T) {
 	want[b.text(".said")] = "3.14159"
 	b.advance(kb.Enter)
 
-	// A question of the same quiz takes Enter too, although its scores have one digit.
+	// A short scale waits for Enter too, however slowly a decimal is typed.
 	b.advance("]")
-	b.enter("2")
+	for _, key := range []string{"1", ".", "5", kb.Enter} {
+		b.enter(key)
+	}
 	Equal(t, "grades", s.handGrades(), want)
-	want[b.text(".said")] = "2"
+	want[b.text(".said")] = "1.5"
 	b.advance(kb.Enter)
 	Equal(t, "grades", s.handGrades(), want)
 }
@@ -105,11 +107,12 @@ func TestThePageActsOnceOnARepeatedClickOrKey(t *testing.T) {
 	key := func(keys string) func() { return func() { b.press(keys) } }
 	x, y := b.middleOf(".choice")
 	click := func(count int) func() { return func() { b.check("click", b.browser.click(x, y, count)) } }
-	for i, slip := range [][2]func(){{key("1"), key("0")}, {click(1), click(2)}, {click(1), click(1)}, {key("2"), key("2")}} {
+	one := key("1" + kb.Enter)
+	for i, slip := range [][2]func(){{one, one}, {click(1), click(2)}, {click(1), click(1)}, {one, key(kb.Enter)}} {
 		b.quickly(slip[0], slip[1], i < 3)
 		Equal(t, fmt.Sprint("grades after slip ", i), len(s.handGrades()), i+1)
 	}
-	b.advance("1")
+	b.score("1")
 	b.awaitText("Next question")
 	Has(t, b.text(".rubric"), "New item")
 	b.quickly(key(kb.Enter), key(kb.Enter), true)
@@ -125,15 +128,27 @@ func TestThePageActsOnceOnARepeatedClickOrKey(t *testing.T) {
 	Equal(t, "grades after a double click on Undo", len(s.handGrades()), 4)
 }
 
+func TestThePageRunsNoShortcutsFromACommentTypedOutsideItsField(t *testing.T) {
+	pageTest(t)
+	s, b := openScored(t, "5,1")
+	b.enter("rVague\t-1" + kb.Enter)
+	b.advance(kb.Enter)
+	said := b.text(".said")
+	b.enter("What an unusual answer, 1 mark" + kb.Enter)
+	Has(t, b.text("footer"), "To write a comment, press c first.")
+	Equal(t, "the card", []string{b.text(".said"), b.text(".unsaved")}, []string{said, ""})
+	Equal(t, "grades", s.sortedGrades(), []string{"4 Vague"})
+}
+
 func TestThePageGradesAfterAQuestionIsChosenInTheList(t *testing.T) {
 	pageTest(t)
 	s, b := openScored(t, "3,1", "3,1", "3,1")
-	b.advance("1")
+	b.score("1")
 	evaluate[bool](b, "(document.getElementById('chooser').focus(), true)")
 	b.advance(kb.ArrowDown)
 	Lacks(t, b.text("footer"), "Saved")
 	said := b.text(".said")
-	b.advance("3")
+	b.score("3")
 	Has(t, b.text("h1"), "Question B?")
 	Equal(t, "its grade", s.handGrades()[said], "3")
 }
@@ -142,16 +157,16 @@ func TestThePageTakesKeysOfAnyKeyboard(t *testing.T) {
 	pageTest(t)
 	s, b := openScored(t, "3,1")
 	said := b.text(".said")
-	b.advance("٣")
+	b.score("٣")
 	Equal(t, "an Arabic digit", s.handGrades(), map[string]string{said: "3"})
 	b.advance("U")
 	Equal(t, "with Caps Lock", s.handGrades(), map[string]string{})
-	b.advance("2")
+	b.score("2")
 	for _, letter := range []string{"г", "ع"} {
 		b.look()
 		b.check(letter, b.browser.(chromium).pressAt("KeyU", letter))
 		b.awaitText("Took back")
-		b.advance("2")
+		b.score("2")
 	}
 }
 
@@ -166,7 +181,7 @@ func TestThePageWritesAnAnswerInTheDirectionOfMostOfIt(t *testing.T) {
 			want = "rtl"
 		}
 		Equal(t, "direction", evaluate[string](b, "getComputedStyle(document.querySelector('.said')).direction"), want)
-		b.advance("1")
+		b.score("1")
 	}
 }
 
@@ -179,9 +194,9 @@ func TestThePageTellsTheTruthWhenAReplyIsLost(t *testing.T) {
 	}))(fetch)`)
 	said := b.text(".said")
 	b.look()
-	b.press("2")
+	b.press("2" + kb.Enter)
 	b.awaitText("It is not known yet whether that was saved")
-	b.press("3")
+	b.press("3" + kb.Enter)
 	evaluate[bool](b, "window.mended = true")
 	b.awaitText("Saved the grade 2")
 	Equal(t, "the alert", b.text("#alert"), "")

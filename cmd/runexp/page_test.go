@@ -68,7 +68,7 @@ func gradeMoodleExport(t *testing.T, b *tab) {
 	Lacks(t, b.text("body"), "@example.org")
 	b.checkAccessible()
 	b.press("x\t ")
-	b.advance("2")
+	b.score("2")
 	Has(t, b.text("footer"), "Saved the grade 2 for 2 answers")
 	Equal(t, "the one taken out", b.text(".said"), "there is a gap")
 	b.enter("rNo <b>full</b> stop\t-0.5" + kb.Enter)
@@ -76,23 +76,23 @@ func gradeMoodleExport(t *testing.T, b *tab) {
 	b.checkAccessible()
 	b.advance(kb.Enter)
 
-	b.advance("0")
+	b.score("0")
 	b.advance("u")
 	Has(t, b.text("footer"), "Took back the grade 0")
 	for b.text(".said") != "" {
 		switch said := b.text(".said"); said {
 		case markup:
-			b.press("cSee me" + kb.Enter)
+			b.enter("cSee me" + kb.Enter)
 			b.reload()
-			b.advance("0")
+			b.score("0")
 		default:
 			Equal(t, said, evaluate[string](b, "getComputedStyle(document.querySelector('.said')).direction"), "rtl")
-			b.advance("1")
+			b.score("1")
 		}
 	}
 	b.checkAccessible()
 	b.advance(kb.Enter)
-	b.advance("1")
+	b.score("1")
 
 	b.visit("progress")
 	b.awaitText("there is a gap") // it was graded unlike the others of its group
@@ -131,24 +131,24 @@ func TestThePageLosesNothingToTwoTabsAReloadOrARestart(t *testing.T) {
 	two := one.another(s.address)
 	two.awaitScreen("grade")
 	Equal(t, "both show", two.text(".said"), one.text(".said"))
-	two.advance("2")
-	one.enter("0")
+	two.score("2")
+	one.enter("0" + kb.Enter)
 	Has(t, one.text("#alert"), "That grade is not saved.", "changed in another tab")
 	Equal(t, "the other tab's grade", one.text(".choice.own"), "2")
 	one.advance("n")
-	one.advance("1")
+	one.score("1")
 
 	two.reload()
 	two.awaitText("4 by you")
 	Has(t, two.text("#undo"), "Undo the grade 1")
 	two.advance("u")
 	two.awaitText("3 by you")
-	two.advance("1")
+	two.score("1")
 
 	s.kill()
 	said := two.text(".said")
 	two.look()
-	two.press("1")
+	two.press("1" + kb.Enter)
 	two.awaitText("It is not known yet whether that was saved")
 	Equal(t, "it stays", two.text(".said"), said)
 	Lacks(t, two.text("footer"), "Saved")
@@ -211,7 +211,7 @@ func TestThePageTurnsTheReviewsPages(t *testing.T) {
 	}
 	b.click("[aria-label=Answers] tbody a")
 	b.awaitScreen("grade")
-	b.enter("1")
+	b.enter("1" + kb.Enter)
 	b.awaitText("Page 2 of 2")
 }
 

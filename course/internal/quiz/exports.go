@@ -9,6 +9,7 @@ import (
 	"runexp/internal/advice"
 	"runexp/internal/gradebook"
 	"runexp/internal/scheme"
+	"runexp/internal/wording"
 )
 
 // HandGrades returns only a person's grades, under the names that an experiment reads.
@@ -44,8 +45,8 @@ func (z *Quiz) Totals(c *class.Class, o totals.Options) (
 		return nil, nil, nil, errSample
 	}
 	if remaining := c.Count(c.Questions()...).Remaining; remaining > 0 && !o.Unreviewed {
-		return nil, nil, nil, advice.Errorf("%d answers still need you; grade them, or %s",
-			remaining, advice.Unreviewed.Hint("export them unreviewed"))
+		return nil, nil, nil, advice.Errorf("you have %s left to grade; grade on, or %s",
+			wording.Count(remaining, "answer"), advice.Unreviewed.Hint("export the grades unreviewed"))
 	}
 	z = z.graded()
 	file, notes, err := withPoints(o, c).File(z.Book, c.Classes(), z.marks(c))

@@ -8,6 +8,7 @@ import (
 
 	"runexp/course/internal/class"
 	"runexp/course/internal/totals"
+	"runexp/internal/lists"
 	"runexp/internal/scheme"
 	"runexp/internal/wording"
 )
@@ -28,15 +29,15 @@ func (z *Quiz) OmissionsWith(c *class.Class, o totals.Options) (sentences []stri
 	}
 	if skipped != nil {
 		sentences = append(sentences, fmt.Sprintf("The grades and totals lack %s that you left out on the Questions "+
-			"screen: %s.", count(len(skipped), "question"), listOf(skipped)))
+			"screen: %s.", wording.Count(len(skipped), "question"), listOf(skipped)))
 	}
 	if left := z.Book.LeftOut; len(left) > 0 {
 		sentences = append(sentences, fmt.Sprintf("The grades and totals lack %s that runexp did not read, such as "+
-			"multiple choice: %s.", count(len(left), "question"), listOf(left)))
+			"multiple choice: %s.", wording.Count(len(left), "question"), listOf(left)))
 	}
 	if n := c.AbsentGrades(); n > 0 {
 		sentences = append(sentences, fmt.Sprintf("This file lacks %s that you graded in an earlier one, or has other "+
-			"text there. Those grades are kept, but are not exported.", count(n, "answer")))
+			"text there. Those grades are kept, but are not exported.", wording.Count(n, "answer")))
 	}
 	if c.Sample() != nil {
 		return sentences
@@ -55,25 +56,33 @@ func (z *Quiz) omissionsOfTotals(c *class.Class, o totals.Options) (sentences []
 			"Give each row its student's username."}
 	case roll.Unnamed != nil:
 		sentences = append(sentences, fmt.Sprintf("The totals lack %s with no student. A file for your gradebook needs "+
-			"a student in every row.", count(len(roll.Unnamed), "row")))
+			"a student in every row.", wording.Count(len(roll.Unnamed), "row")))
+	}
+	students, outOf, err := graded.addUp(c, o, roll)
+	if err != nil {
+		return sentences
+	}
+	if short := lists.Filter(students, lacksRows(students)); len(short) > 0 {
+		sentences = append(sentences, fmt.Sprintf("The file has no row for some of the questions of %s. Those get no "+
+			"points.", wording.Count(len(short), "student")))
 	}
 	possible := z.Book.PointsPossible()
 	hasPoints := c.Classes() == nil || len(o.Points) > 0
-	if possible == 0 || !hasPoints || o.Format != "" {
-		return sentences
-	}
-	if _, outOf, err := graded.addUp(c, o, roll); err == nil && scheme.Text(outOf) != scheme.Text(possible) {
+	if possible > 0 && hasPoints && o.Format == "" && scheme.Text(outOf) != scheme.Text(possible) {
 		sentences = append(sentences, fmt.Sprintf("The platform says that the quiz is out of %s, but the questions that "+
 			"are graded here are out of %s.", scheme.Text(possible), scheme.Text(outOf)))
 	}
 	return sentences
 }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
+// lacksRows goes by the student with the most answers, since each may have drawn only some of the questions.
+func lacksRows(students []totals.Student) func(totals.Student) bool {
+	answers := func(s totals.Student) int { return len(s.Attempts[s.Counted].Answers) }
+	most := 0
+	for _, s := range students {
+		most = max(most, answers(s))
 	}
-	return fmt.Sprint(n, " ", noun)
+	return func(s totals.Student) bool { return answers(s) < most }
 }
 
 // listOf quotes the starts of the first few questions, and counts the rest.

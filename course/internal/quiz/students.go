@@ -3,10 +3,12 @@ package quiz
 import (
 	"errors"
 	"maps"
+	"math"
 	"slices"
 
 	"runexp/course/internal/class"
 	"runexp/course/internal/totals"
+	"runexp/internal/scheme"
 )
 
 // This file gives each student's answers and totals.
@@ -75,17 +77,22 @@ func (z *Quiz) Students(c *class.Class, o totals.Options) ([]Student, error) {
 	return students, nil
 }
 
-// DefaultPoints gives the class "correct" 1 point or, with no such class, the first. The others have 0. It returns nil
-// for no classes.
+// DefaultPoints gives the class "correct" 1 point, and the others 0. A teacher's own classes come the best first, so
+// they go from 1 to 0 in equal steps. It returns nil for no classes.
 func DefaultPoints(classes []string) map[string]string {
 	if len(classes) == 0 {
 		return nil
 	}
+	hasCorrect := slices.ContainsFunc(classes, func(label string) bool { return scheme.ThreeWayOf(label) == "correct" })
 	points := map[string]string{}
-	for _, label := range classes {
-		points[label] = "0"
-		if class.IsBest(label, classes, nil) {
+	for place, label := range classes {
+		switch {
+		case class.IsBest(label, classes, nil):
 			points[label] = "1"
+		case hasCorrect:
+			points[label] = "0"
+		default:
+			points[label] = scheme.Text(math.Round(100-100*float64(place)/float64(len(classes)-1)) / 100)
 		}
 	}
 	return points

@@ -101,7 +101,7 @@ func TestStudentsHaveTheirAnswersAndTheGradebooksTotals(t *testing.T) {
 }
 
 func TestClassesHaveDefaultPoints(t *testing.T) {
-	Equal(t, "own", DefaultPoints([]string{"good", "bad"}), map[string]string{"good": "1", "bad": "0"})
+	Equal(t, "own", DefaultPoints([]string{"A", "B", "C"}), map[string]string{"A": "1", "B": "0.5", "C": "0"})
 	Equal(t, "correct", DefaultPoints([]string{"almost", "correct"}), map[string]string{"almost": "0", "correct": "1"})
 	z, c := open(t, "username,question,answer,label\ns1,Why?,a gap,fine\ns2,Why?,magic,poor\n")
 	Equal(t, "default", describe(Must(z.Students(c, totals.Options{}))(t)),

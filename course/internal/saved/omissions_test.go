@@ -25,3 +25,9 @@ func TestAnExportTellsOfStudentsThatAnEarlierSheetHad(test *testing.T) {
 		}
 	}
 }
+
+func TestAnExportTellsOfAStudentWithNoRowForAQuestion(test *testing.T) {
+	t := newTeacher(test)
+	z := t.open(t.read("quiz.csv", replace(circuits, "s3,Is copper a conductor?,yes,yes,1\n", "")))
+	Has(t, strings.Join(z.Omissions(z.Class), " "), "no row for some of the questions of 1 student")
+}

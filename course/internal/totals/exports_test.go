@@ -29,7 +29,7 @@ func TestARandomQuizIsOutOfOneAttemptsPoints(t *testing.T) {
 	lines, notes, err := totalsOf(t, text, Options{})
 	Check(t, err)
 	Equal(t, "totals", lines, []string{"s1|2", "s2|1", "s3|0"})
-	Has(t, notes, "out of 2.")
+	Has(t, notes, "out of 2 points.")
 }
 
 func TestARowThatFitsIsAStudent(t *testing.T) {

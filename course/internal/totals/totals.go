@@ -89,8 +89,8 @@ func (o Options) File(
 		return f, nil, advice.Errorf("%s: %w", advice.File(book.Sheet.Path), err)
 	}
 	outOf := scheme.Text(book.OutOf(scoring.most))
-	notes = append(notes, advice.Notef("%d students have a total for %q, out of %s. They are known by %s.",
-		len(students), item.Name, outOf, roster))
+	notes = append(notes, advice.Notef("The file has the totals of %s. %q is out of %s points.%s",
+		wording.Count(len(students), "student"), item.Name, outOf, advice.Detail(" Students are known by "+roster.String()+".")))
 	if possible := book.PointsPossible(); possible > 0 && scheme.Text(possible) != outOf {
 		notes = append(notes, advice.Notef("The export says that the quiz is out of %s, and not %s. The totals cover only "+
 			"the questions that were read; if their points are wrong, %s.",
@@ -138,8 +138,8 @@ func (o Options) checkReviewed(book *gradebook.Book, marks []Mark) (notes []*adv
 			"or %s to count the machine's grades, and 0 where there is none",
 			flagged, ungraded, advice.Unreviewed.Hint("give --unreviewed"))
 	}
-	return []*advice.Message{advice.Notef("The totals count %d machine grades that await review, and 0 for "+
-		"%d answers with no grade.", flagged, ungraded)}, nil
+	return []*advice.Message{advice.Notef("The totals count the machine's grade of %s left for review, and no points for "+
+		"%s with no grade.", wording.Count(flagged, "answer"), wording.Count(ungraded, "answer"))}, nil
 }
 
 // noteUnanswered names the students who have no answer at all, since a title or a remark looks the same.

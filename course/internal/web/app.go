@@ -63,6 +63,8 @@ func (a *App) Site() Site {
 			"students":      onQuiz(a, (*openQuiz).students),
 			"export-form":   onQuiz(a, (*openQuiz).exportForm),
 			"export":        onQuiz(a, (*openQuiz).export),
+			"drafts":        onQuiz(a, (*openQuiz).lastDrafts),
+			"keep-drafts":   onQuiz(a, (*openQuiz).keepDrafts),
 			"retry":         onQuiz(a, (*openQuiz).retry),
 
 			"confirm":    onQuiz(a, changing(confirm)),

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"math"
 	"path/filepath"
 	"slices"
 
@@ -22,8 +21,6 @@ type status struct {
 	Confirmed bool     `json:"confirmed"`
 	Sample    bool     `json:"sample"`
 	Classes   []string `json:"classes"`
-	// OneKey says that every grade of the quiz is one key. If not, a grade is typed, and Enter gives it.
-	OneKey bool `json:"oneKey"`
 	// Undo is nil if there is nothing to take back.
 	Undo *lastStep `json:"undo"`
 
@@ -40,8 +37,9 @@ type status struct {
 }
 
 type questionStatus struct {
-	Key  string `json:"key"`
-	Text string `json:"text"`
+	Key    string `json:"key"`
+	Number int    `json:"number"`
+	Text   string `json:"text"`
 	// Behind says that the machine has yet to learn from the last grade here.
 	Behind bool `json:"behind"`
 	class.Counts
@@ -67,7 +65,6 @@ func (z *openQuiz) status() status {
 		Target:    c.Target(),
 		Machine:   z.state,
 		HeldOut:   c.HeldOut(),
-		OneKey:    hasOneKeyGrades(c),
 	}
 	if step := c.LastStep(); step != nil {
 		s.Undo = &lastStep{Entry: step.Number, Words: describe(c, step)}
@@ -78,7 +75,9 @@ func (z *openQuiz) status() status {
 	for _, q := range c.Questions() {
 		behind := c.IsBehind(q) && z.state.Error == ""
 		counts := c.Count(q)
-		s.Questions = append(s.Questions, questionStatus{Key: q.Key, Text: titleOf(q), Behind: behind, Counts: counts})
+		s.Questions = append(s.Questions, questionStatus{
+			Key: q.Key, Number: z.numberOf(q), Text: titleOf(q), Behind: behind, Counts: counts,
+		})
 		s.Total.Add(counts)
 	}
 	if finding := c.Finding(); finding != nil {
@@ -91,17 +90,8 @@ func (z *openQuiz) status() status {
 	return s
 }
 
-// hasOneKeyGrades goes by the whole quiz, since a habit from one question would misgrade the next.
-func hasOneKeyGrades(c *class.Class) bool {
-	const digits = 9
-	if classes := c.Classes(); classes != nil {
-		return len(classes) <= digits
-	}
-	return !slices.ContainsFunc(c.Questions(), func(q *class.Question) bool {
-		s := q.Scale()
-		return s.Min < 0 || s.Max > digits || s.Min != math.Trunc(s.Min) || s.Step != math.Trunc(s.Step)
-	})
-}
+// numberOf counts the questions that are left out too, so that a question has one number on every screen.
+func (z *openQuiz) numberOf(q *class.Question) int { return slices.Index(z.Questions, q) + 1 }
 
 // vouchesFor reports whether a finding shows that all of the machine's present, unflagged grades reach a target.
 func vouchesFor(f *class.Finding, target float64) bool {

@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"fmt"
 	"sync"
 
@@ -20,6 +21,7 @@ type openQuiz struct {
 	token   string            // tells the page whether it still shows this opening of it
 	exports map[string]string // the paths that the page may download, by name
 	folded  map[string]string // texts as a search compares them
+	drafts  json.RawMessage   // of the tab that was hidden or closed last
 	focus   *class.Question   // that the teacher is looking at
 
 	options machine.Options
@@ -160,6 +162,13 @@ func (z *openQuiz) retry(struct{}) (status, error) {
 		z.startMachine()
 	}
 	return z.status(), nil
+}
+
+func (z *openQuiz) lastDrafts(struct{}) (json.RawMessage, error) { return z.drafts, nil }
+
+func (z *openQuiz) keepDrafts(drafts json.RawMessage) (any, error) {
+	z.drafts = drafts
+	return nil, nil
 }
 
 func (z *openQuiz) close() error {

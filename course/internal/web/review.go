@@ -52,13 +52,14 @@ func (z *openQuiz) review(call reviewCall) (listPage[reviewRow], error) {
 		call.Grade = scheme.Text(score)
 	}
 	var matches []reviewRow
-	for number, q := range z.Class.Questions() {
+	for _, q := range z.Class.Questions() {
 		if call.Question != "" && call.Question != q.Key {
 			continue
 		}
+		number := z.numberOf(q)
 		for _, a := range q.Answers {
 			row := z.reviewRow(a, call.Names)
-			row.Question = number + 1
+			row.Question = number
 			isWanted := (call.By == "" || call.By == row.By) && (call.Grade == "" || call.Grade == row.Grade)
 			if isWanted && z.finds(search, row.Text, row.Feedback, row.Student) {
 				matches = append(matches, row)

@@ -40,6 +40,7 @@ type attemptRow struct {
 type studentAnswer struct {
 	reviewRow
 	Title string `json:"title"` // the question's
+	OutOf string `json:"outOf"` // "" with classes
 }
 
 func (z *openQuiz) students(call studentsCall) (listPage[studentRow], error) {
@@ -74,7 +75,10 @@ func (z *openQuiz) studentRow(s quiz.Student, withAnswers bool) (row studentRow)
 			if own.Answer != nil {
 				answer.reviewRow = z.reviewRow(own.Answer, false)
 			}
-			answer.Question = slices.Index(z.Class.Questions(), own.Question) + 1
+			answer.Question = z.numberOf(own.Question)
+			if scale := own.Question.Scale(); scale != nil {
+				answer.OutOf = scheme.Text(scale.Max)
+			}
 			if answer.Hidden {
 				shown.Total = ""
 			}

@@ -21,7 +21,8 @@ export function answerCells(answer, above) {
     return [blank, element("td", {}, "–"), element("td.by"), element("td")];
   }
   const by = { hand: "You", copy: "You, for the same answer", machine: "Machine" }[answer.by];
-  const grade = answer.grade !== "" && text("b.grade", answer.grade);
+  const outOf = Boolean(answer.outOf) && element("span.muted", {}, ` of ${answer.outOf}`);
+  const grade = answer.grade !== "" && [text("b.grade", answer.grade), outOf];
   return [
     element(
       "td.wide",
@@ -30,8 +31,8 @@ export function answerCells(answer, above) {
       text("p", shorten(answer.text, 600)),
       answer.feedback !== "" && text("p.feedback", answer.feedback),
     ),
-    element("td", {}, answer.hidden ? element("span.muted", {}, "Hidden for the audit") : grade),
-    element("td.by", {}, by ?? element("span.tag.flag", {}, answer.flag)),
+    element("td.given", {}, answer.hidden ? element("span.muted", {}, "Hidden for the audit") : grade),
+    element("td.by", {}, by ?? [element("span.tag.flag", {}, "Needs you"), element("p.muted", {}, answer.flag)]),
     element("td", {}, gradeLink(answer.key, answer.by === "hand" ? "Change" : "Grade")),
   ];
 }

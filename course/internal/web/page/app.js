@@ -4,14 +4,14 @@ import { draw, element } from "./dom.js";
 import { exportScreen } from "./export.js";
 import { alertBar, footer, header } from "./frame.js";
 import { gradeScreen } from "./grade.js";
-import { ignoreRepeats, shortcutOf } from "./keys.js";
+import { ignoreRepeats, isPartOfWord, shortcutOf } from "./keys.js";
 import { matchScreen } from "./match.js";
 import { progressScreen } from "./progress.js";
 import { questionsScreen } from "./questions.js";
 import { reviewScreen } from "./review.js";
-import { adopt, call, pause, warn } from "./server.js";
+import { adopt, call, pause, post, warn } from "./server.js";
 import { startScreen } from "./start.js";
-import { kept, state, update } from "./state.js";
+import { kept, quiz, state, update } from "./state.js";
 import { studentsScreen } from "./students.js";
 import { undo } from "./undo.js";
 
@@ -57,6 +57,12 @@ function onKey(event) {
     return;
   }
   const shortcut = shortcutOf(event);
+  if (isPartOfWord(shortcut, event)) {
+    event.preventDefault();
+    const advice = state.screen === "grade" ? "To write a comment, press c first." : "Click a field to type in it.";
+    update(state, { said: { ...state.said, more: ` Keys do nothing while you type words. ${advice}` } });
+    return;
+  }
   const action = shortcut === "undo" ? undo : screens[state.screen].onKey?.(shortcut, event);
   if (action) {
     event.preventDefault();
@@ -102,12 +108,26 @@ function take(status) {
   refresh();
 }
 
+// handOver leaves what is unsaved with runexp, for a new tab, in case this one is being closed.
+function handOver() {
+  if (state.status) {
+    const { drafts, editors, setup } = quiz();
+    const options = { keepalive: true };
+    post("call/keep-drafts", JSON.stringify({ drafts, editors, setup }), "", options).catch(() => {}); // nobody is there
+  }
+}
+
 ignoreRepeats();
 addEventListener("update", drawPage);
 addEventListener("hashchange", visit);
 addEventListener("keydown", onKey);
+addEventListener("pagehide", handOver);
+document.addEventListener("visibilitychange", () => document.hidden && handOver());
 try {
   adopt(await call("status", -1));
+  if (state.status && !kept.quizzes[state.status.id]) {
+    Object.assign(quiz(), await call("drafts"));
+  }
   if (await call("matches")) {
     history.replaceState(null, "", "#match");
   }

@@ -7,4 +7,4 @@ export const countsBar = (counts, size = sizeOf(counts)) =>
   bar(size, ["hand", counts.hand], ["copies", counts.copies], ["machine", counts.machine]);
 
 // questionOptions numbers a status's questions, for a select.
-export const questionOptions = (questions) => questions.map((q, i) => [q.key, `${i + 1}. ${shorten(q.text, 60)}`]);
+export const questionOptions = (questions) => questions.map((q) => [q.key, `${q.number}. ${shorten(q.text, 60)}`]);

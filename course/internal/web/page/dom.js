@@ -11,7 +11,7 @@ export function element(name, properties = {}, ...children) {
 export const draw = (children) => render(children, document.getElementById("page"));
 
 // directionOf goes by most of a text's letters, where a browser goes by the first.
-export function directionOf(content) {
+function directionOf(content) {
   const letters = (content ?? "").slice(0, 2000).match(/\p{L}/gu) ?? [];
   const isRightToLeft = (letter) => /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/u.test(letter);
   return 2 * letters.filter(isRightToLeft).length > letters.length ? "rtl" : "ltr";

@@ -16,7 +16,9 @@ export const hasDraft = (card) => JSON.stringify(draftOf(card)) !== JSON.stringi
 
 export function edit(card, changes) {
   const { drafts } = quiz();
-  drafts[draftID(card)] = { ...draftOf(card), ...changes };
+  // Only what differs from the saved grade is kept, so that another tab's changes to the rest show.
+  const differs = ([name, value]) => JSON.stringify(value) !== JSON.stringify(blankOf(card)[name]);
+  drafts[draftID(card)] = Object.fromEntries(Object.entries({ ...draftOf(card), ...changes }).filter(differs));
   if (!hasDraft(card)) {
     delete drafts[draftID(card)];
   }
@@ -53,7 +55,9 @@ export function proposalOf(card) {
   const draft = draftOf(card);
   const items = itemsOf(card, draft.items);
   if (draft.score.trim() !== "") {
-    return typedGrade(card, draft.score);
+    const typed = typedGrade(card, draft.score);
+    const moves = scale && items.some((item) => item.points !== 0);
+    return { ...typed, note: moves ? "This score moves if you change its items’ points later." : null };
   }
   if (scale && own?.byRubric && items.length === 0) {
     return { label: `Save ${scoreOf(card, [])}`, grade: `${scoreOf(card, [])}` };

@@ -34,8 +34,10 @@ async function saveChoices() {
   }
   await change("gradebook", { ...choices, points: Object.fromEntries(points.map(([label, n]) => [label, `${n}`])) });
   if (own.gradebook === choices) {
-    state.data.gradebook = choices;
     own.gradebook = null;
+    if (state.data?.gradebook) {
+      state.data.gradebook = choices; // until the next load
+    }
   }
 }
 

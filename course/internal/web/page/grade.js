@@ -3,9 +3,10 @@ import { load } from "./actions.js";
 import { answerPart, questionPart, suggestionPart } from "./card.js";
 import { button, checkbox, element, field, input, key } from "./dom.js";
 import { discard, draftOf, edit, hasDraft, proposalOf, suggestionOf } from "./draft.js";
-import { accept, give, goBack, isAudit, origin, press, skip, step, toggleItem } from "./grading.js";
+import { accept, give, goBack, isAudit, isOneKey, origin, press, skip, step, toggleItem } from "./grading.js";
+import { itemKeys } from "./keys.js";
 import { follow } from "./look.js";
-import { addItem, closeEditor, itemKeys, rubricPanel } from "./rubric.js";
+import { addItem, closeEditor, rubricPanel } from "./rubric.js";
 import { call } from "./server.js";
 import { focusOn, kept, quiz, state, update } from "./state.js";
 import { ending, onwardOf, topPart } from "./tally.js";
@@ -97,20 +98,20 @@ function choices(card) {
 
 function scorePart(card) {
   const { scale } = card;
-  const { oneKey } = state.status;
+  const oneKey = isOneKey(card);
   const proposal = proposalOf(card);
   const isWarned = proposal?.warning && state.look.warned === proposal.grade;
-  const hint = oneKey ? "Press a digit to give that grade." : "Type a grade, and press Enter.";
+  const hint = proposal?.note ?? (oneKey ? "Press a digit to give that grade." : "Type a grade, and press Enter.");
   const remark =
     proposal?.problem ?? (isWarned ? `${proposal.warning} Press Enter again to give it.` : proposal?.warning);
-  const label = scale ? `${oneKey ? "Other score" : "Score"}, ${scale.min} to ${scale.max} ` : "Its number ";
+  const label = scale ? `Score, ${scale.min} to ${scale.max}` : "Its number";
   const properties = { id: "score", inputMode: "decimal", size: 6, "aria-describedby": "remark" };
   return element(
     "div.row.giving",
     {},
-    (scale || !oneKey) &&
+    !oneKey &&
       field(
-        [label, oneKey && key("o")],
+        label,
         input("input", draftOf(card).score, (score) => edit(card, { score }), properties),
       ),
     element(
@@ -125,6 +126,7 @@ function scorePart(card) {
 
 function controls(card) {
   const comment = input("input", draftOf(card).comment, (typed) => edit(card, { comment: typed }), { id: "comment" });
+  const replaces = Boolean(card.own?.comment) && card.own.comment !== draftOf(card).comment;
   const dropDraft = () => {
     discard(card);
     focusOn();
@@ -142,7 +144,13 @@ function controls(card) {
       origin() && button("button.back", () => goBack(card), "Back"),
     ),
     hasDraft(card) &&
-      element("p.muted.unsaved", {}, "Not saved until you give a grade. ", button("button.link", dropDraft, "Discard")),
+      element(
+        "p.muted.unsaved",
+        {},
+        "Not saved until you give a grade. ",
+        replaces && ["It replaces the comment “", element("bdi", {}, card.own.comment), "”. "],
+        button("button.link", dropDraft, "Discard"),
+      ),
   );
 }
 
@@ -203,7 +211,7 @@ function onKey(shortcut, { key: name, target, isComposing }) {
   if (!card.answers) {
     return { ...always, Enter: onwardOf(card).action }[shortcut];
   }
-  if (/^\d/.test(shortcut) || (shortcut === "-" && card.scale?.min < 0) || (shortcut === "." && !state.status.oneKey)) {
+  if (/^\d/.test(shortcut) || (card.scale && /^[-.,]$/.test(shortcut))) {
     return () => press(card, shortcut);
   }
   const item = shortcut.length === 1 && card.rubric?.[itemKeys.indexOf(shortcut)];

@@ -2,7 +2,7 @@
 import { act, change, go } from "./actions.js";
 import { textsOf } from "./card.js";
 import { draftID, draftOf, edit, itemsOf, proposalOf, toggled } from "./draft.js";
-import { mayGrade } from "./look.js";
+import { hasSeenAll, hasSettled, mayGrade } from "./look.js";
 import { focusOn, quiz, state, update } from "./state.js";
 
 const keysOf = (answers) => answers.map((answer) => answer.key);
@@ -36,13 +36,13 @@ export function step(by) {
 }
 
 export function skip(card) {
-  if (mayGrade(false)) {
+  if (hasSettled()) {
     move({ skipped: [...quiz().skipped, ...keysOf(card.answers)] });
   }
 }
 
 export function toggleItem(card, id) {
-  if (!state.busy) {
+  if (hasSettled()) {
     edit(card, { items: toggled(draftOf(card).items, id).sort((a, b) => a - b) });
   }
 }
@@ -98,13 +98,19 @@ export function accept(card) {
   }
 }
 
-// press takes a digit, or one with half a point. It is the whole grade only if every grade of the quiz is one key.
+// isOneKey reports whether a digit alone gives a grade. It never gives a score, which may go on with another digit or a
+// decimal.
+export const isOneKey = (card) => !card.scale && card.grades.length <= 9;
+
+// press takes a digit, or the start of a score.
 export function press(card, typed) {
-  const grade = card.scale ? card.grades.find((label) => label === typed) : card.grades[Number(typed) - 1];
-  if (state.status.oneKey && grade !== undefined) {
-    give(card, grade);
-  } else if (!state.busy && (card.scale || !state.status.oneKey)) {
+  if (state.busy || !hasSeenAll()) {
+    return;
+  }
+  if (!isOneKey(card)) {
     edit(card, { score: typed });
     focusOn("score");
+  } else if (card.grades[Number(typed) - 1] !== undefined) {
+    give(card, card.grades[Number(typed) - 1]);
   }
 }

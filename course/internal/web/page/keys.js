@@ -5,6 +5,8 @@ import { kept } from "./state.js";
 // repeatTime is how many milliseconds a slip of the finger can take.
 export const repeatTime = 400;
 
+export const itemKeys = "asdfghjkl";
+
 const isField = (target) => target.matches("textarea, input:not([type=checkbox], [type=radio], [type=file])");
 
 // letterOf goes by a key's place if the keyboard has another script.
@@ -38,6 +40,21 @@ export function shortcutOf(event) {
     return `${event.code.at(-1)}.5`;
   }
   return letter === "u" ? "undo" : letter;
+}
+
+// word follows the letters that are typed outside any field.
+const word = { letter: "", time: 0, isTyping: false };
+
+// isPartOfWord reports whether a key belongs to a comment that is being typed with no field for it. Only after a rubric
+// item's key can another letter follow at once.
+export function isPartOfWord(shortcut, { timeStamp }) {
+  const longestPause = 1000;
+  const letter = /^([a-z]|undo)$/.test(shortcut) ? shortcut[0] : "";
+  const follows = letter !== "" && word.letter !== "" && timeStamp - word.time < repeatTime;
+  const isCombination = itemKeys.includes(word.letter) && `${itemKeys}cro`.includes(letter);
+  const goesOn = word.isTyping && shortcut !== "" && timeStamp - word.time < longestPause;
+  Object.assign(word, { letter, time: timeStamp, isTyping: goesOn || (follows && !isCombination) });
+  return word.isTyping;
 }
 
 function ignore(event) {

@@ -35,28 +35,44 @@ function seesEnd() {
 
 addEventListener("scroll", () => state.look && seesEnd());
 
+const lookOn = " Look at the rest of these answers first.";
+
 function refuse(more) {
   update(state, { said: { ...state.said, more } });
   return false;
 }
 
-// mayGrade says why not, if the teacher cannot have seen what the grade would reach.
-export function mayGrade(takesSuggestion) {
-  const { look } = state;
+// hasSettled says why not, if a key or a click may have been meant for the card before.
+export function hasSettled() {
   if (state.busy) {
     return false;
   }
-  if (!look.settled) {
-    settle(look, "settled"); // keys that keep coming never get through
-    return refuse(" That came too soon for this answer, so it did nothing.");
+  if (!state.look.settled) {
+    settle(state.look, "settled"); // keys that keep coming never get through
+    return refuse(state.look.hasScrolled ? lookOn : " The next answer is untouched: it had only just appeared.");
+  }
+  return true;
+}
+
+// mayGrade says why not, if the teacher cannot have seen what the grade would reach.
+export function mayGrade(takesSuggestion) {
+  const { look } = state;
+  if (!hasSettled()) {
+    return false;
   }
   if (takesSuggestion && !look.suggestionSettled) {
     return refuse(" The suggestion has just changed. Look at it first.");
   }
-  if (!seesEnd()) {
-    scrollBy(0, 0.7 * innerHeight);
-    settle(look, "settled");
-    return refuse(" Look at the rest of these answers first.");
+  return hasSeenAll();
+}
+
+// hasSeenAll moves on through a group that is longer than the window, until its end has been in view.
+export function hasSeenAll() {
+  if (seesEnd()) {
+    return !state.look.hasScrolled || hasSettled();
   }
-  return true;
+  state.look.hasScrolled = true;
+  scrollBy(0, 0.7 * innerHeight);
+  settle(state.look, "settled");
+  return refuse(lookOn);
 }

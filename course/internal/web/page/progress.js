@@ -24,14 +24,14 @@ function overview({ total, audit }) {
 }
 
 function byQuestion({ questions }) {
-  const row = (q, i) =>
+  const row = (q) =>
     element(
       "tr",
       {},
       element(
         "th",
         { scope: "row" },
-        element("a", { href: `#grade?question=${q.key}` }, `${i + 1}. `, text("bdi", shorten(q.text, 70))),
+        element("a", { href: `#grade?question=${q.key}` }, `${q.number}. `, text("bdi", shorten(q.text, 70))),
       ),
       element("td.wide", {}, countsBar(q)),
       [q.hand, q.copies, q.machine, q.remaining].map((n) => element("td.number", {}, `${n}`)),

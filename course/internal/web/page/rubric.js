@@ -2,11 +2,10 @@
 import { act, change } from "./actions.js";
 import { button, count, element, field, form, input, key, select, text } from "./dom.js";
 import { draftOf, edit, suggestionOf } from "./draft.js";
+import { itemKeys } from "./keys.js";
 import { clamp, numberOf } from "./numbers.js";
 import { Failure } from "./server.js";
 import { focusOn, quiz, state, update } from "./state.js";
-
-export const itemKeys = "asdfghjkl";
 
 const signed = (points) => (points > 0 ? `+${points}` : `${points}`.replace("-", "−"));
 
@@ -31,7 +30,21 @@ export function closeEditor(card) {
 
 const pointsIn = (editor) => (editor.points.trim() === "" ? 0 : numberOf(editor.points));
 
+// isIdle reports whether an item's points lead away from the scale, so that they do nothing alone.
+const isIdle = (card, points) => points !== 0 && scoreOf(card, [{ points }]) === scoreOf(card, []);
+
+// needsSecondLook is true for a new item whose sign is probably a slip: it is idle, and so would be all the others.
+const needsSecondLook = (card, editor) =>
+  card.scale &&
+  editor.id === 0 &&
+  isIdle(card, pointsIn(editor)) &&
+  (card.rubric ?? []).every((item) => item.points === 0 || isIdle(card, item.points));
+
 function saveItem(card, editor, saved, removed) {
+  if (needsSecondLook(card, editor) && editor.warned !== editor.points) {
+    update(editor, { warned: editor.points });
+    return;
+  }
   act("That item is not saved.", async () => {
     const points = removed ? saved.points : pointsIn(editor);
     if (Number.isNaN(points)) {
@@ -60,16 +73,15 @@ const countUp = (card, up) => act("Not saved.", () => change("counts-up", { ques
 // outcome says what an item does alone, and offers the other direction if that is nothing.
 function outcome(card, points) {
   const score = scoreOf(card, [{ points }]);
-  const isIdle = points !== 0 && score === scoreOf(card, []);
   const other = card.countsUp ? `Count down from ${card.scale.max}` : `Count up from ${card.scale.min}`;
   const why = card.countsUp
     ? `Points count up from ${card.scale.min}, so this only takes back earned points.`
     : `Points count down from ${card.scale.max}, so this only gives back lost points. To deduct, type -${points}.`;
   return element(
-    isIdle ? "p.notice.outcome" : "p.muted.outcome",
+    isIdle(card, points) ? "p.notice.outcome" : "p.muted.outcome",
     {},
     `An answer with only this item gets ${score}. `,
-    isIdle && [why, " ", button("button.link", () => countUp(card, !card.countsUp), other)],
+    isIdle(card, points) && [why, " ", button("button.link", () => countUp(card, !card.countsUp), other)],
   );
 }
 
@@ -89,7 +101,11 @@ function editorPart(card, editor) {
     element(
       "div.row",
       {},
-      element("button.primary", {}, "Save item"),
+      element(
+        "button.primary",
+        {},
+        needsSecondLook(card, editor) && editor.warned === editor.points ? "Save it anyway" : "Save item",
+      ),
       button("button", () => closeEditor(card), "Cancel"),
       saved && button("button.link.remove", () => saveItem(card, editor, saved, true), "Remove"),
     ),

@@ -20,11 +20,11 @@ export class Unreachable extends Failure {
 
 export const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
 
-export async function post(address, body, id = "") {
+export async function post(address, body, id = "", options = {}) {
   const headers = { "Runexp-Quiz": state.status?.quiz ?? "", "Runexp-Call": id };
   let response, result;
   try {
-    response = await fetch(address, { method: "POST", body, headers });
+    response = await fetch(address, { method: "POST", body, headers, ...options });
     result = await response.json();
   } catch {
     throw new Unreachable();

@@ -12,6 +12,11 @@ export async function open(how, screen) {
     adopt(status);
     kept.upload = null;
   }
+  if (how.upload && status?.confirmed) {
+    state.said = {
+      words: `This file is of a quiz that you have begun, which goes on with ${count(status.total.hand, "grade")}.`,
+    };
+  }
   go(status ? screen : "match");
 }
 
