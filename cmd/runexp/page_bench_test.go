@@ -12,7 +12,7 @@ import (
 	. "runexp/internal/testenv"
 )
 
-// timedKey presses a key in the page. It gives the milliseconds until a frame shows the next answer, and until one
+// timedKey gives the score that has been typed. It gives the milliseconds until a frame shows the next answer, and until one
 // shows what the machine makes of that answer once it has learned from the grade.
 const timedKey = `(async () => {
 	const { state } = await import("./state.js");
@@ -21,7 +21,7 @@ const timedKey = `(async () => {
 	const before = shown();
 	const hand = state.status.total.hand;
 	const start = performance.now();
-	document.querySelector("main").dispatchEvent(new KeyboardEvent("keydown", { key: "%d", code: "", bubbles: true }));
+	document.querySelector("main").dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
 	do { await frame(); } while (shown() === before);
 	const next = performance.now() - start;
 	const current = () => state.status.questions.find((q) => q.key === document.querySelector("select").value);
@@ -60,8 +60,8 @@ func BenchmarkThePage(b *testing.B) {
 			}
 			var next, suggested []float64
 			for b.Loop() {
-				page.look()
-				times := evaluate[[]float64](page, fmt.Sprintf(timedKey, len(next)%3))
+				page.enter(fmt.Sprint(len(next) % 3))
+				times := evaluate[[]float64](page, timedKey)
 				next = append(next, times[0])
 				suggested = append(suggested, times[1])
 			}

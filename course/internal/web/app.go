@@ -68,7 +68,7 @@ func (a *App) Site() Site {
 			"retry":         onQuiz(a, (*openQuiz).retry),
 
 			"confirm":    onQuiz(a, changing(confirm)),
-			"grade":      onQuiz(a, changing(grade)),
+			"grade":      onQuiz(a, (*openQuiz).grade),
 			"item":       onQuiz(a, changing(putItem)),
 			"counts-up":  onQuiz(a, changing(setCountsUp)),
 			"target":     onQuiz(a, changing(setTarget)),

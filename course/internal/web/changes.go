@@ -30,6 +30,12 @@ type lastStep struct {
 	Words string `json:"words"`
 }
 
+func replyTo(step *class.Step, words string, now status) changeReply {
+	reply := changeReply{Status: now, Words: words, Entry: step.Done, Replaced: step.Replaced}
+	reply.Entry.Audit = nil // it has the machine's grades, which the teacher must not see
+	return reply
+}
+
 // changing makes a change of the class a call.
 func changing[In any](change func(*class.Class, In) error) func(*openQuiz, In) (changeReply, error) {
 	return func(z *openQuiz, in In) (changeReply, error) {
@@ -38,12 +44,38 @@ func changing[In any](change func(*class.Class, In) error) func(*openQuiz, In) (
 		if err := change(c, in); err != nil {
 			return changeReply{}, err
 		}
-		reply := changeReply{Status: z.status()}
-		if step := c.LastStep(); step != nil && (before == nil || step.Number != before.Number) {
-			reply.tell(c, step, describe(c, step), grades)
+		step := c.LastStep()
+		if step == nil || before != nil && step.Number == before.Number {
+			return changeReply{Status: z.status()}, nil
 		}
+		reply := replyTo(step, describe(c, step), z.status())
+		reply.Rescored = countRescored(grades, handGrades(c))
 		return reply, nil
 	}
+}
+
+type gradeCall struct {
+	class.Grading
+	// Next asks for a card in the same reply, since a second call would wait while the machine learns.
+	Next *cardCall `json:"next"`
+}
+
+type gradeReply struct {
+	changeReply
+	Next *card `json:"next"`
+}
+
+func (z *openQuiz) grade(call gradeCall) (reply gradeReply, err error) {
+	if _, err := z.Class.Grade(call.Grading); err != nil {
+		return reply, err
+	}
+	step := z.Class.LastStep()
+	reply.changeReply = replyTo(step, describe(z.Class, step), z.status())
+	if call.Next != nil {
+		next, _ := z.card(*call.Next) // the grade is saved, whatever comes next
+		reply.Next = &next
+	}
+	return reply, nil
 }
 
 func (z *openQuiz) undo(last lastStep) (changeReply, error) {
@@ -56,22 +88,20 @@ func (z *openQuiz) undo(last lastStep) (changeReply, error) {
 	if err != nil {
 		return changeReply{}, err
 	}
-	reply := changeReply{Status: z.status()}
-	reply.tell(c, step, words, grades)
+	reply := replyTo(step, words, z.status())
+	if step.Done.Grades == nil {
+		reply.Rescored = countRescored(grades, handGrades(c))
+	}
 	return reply, nil
 }
 
-func (r *changeReply) tell(c *class.Class, step *class.Step, words string, before []*class.HandGrade) {
-	r.Words, r.Entry, r.Replaced = words, step.Done, step.Replaced
-	r.Entry.Audit = nil // it has the machine's grades, which the teacher must not see
-	if step.Done.Grades != nil {
-		return
-	}
-	for i, hand := range handGrades(c) {
+func countRescored(before, after []*class.HandGrade) (n int) {
+	for i, hand := range after {
 		if labelOf(hand) != labelOf(before[i]) {
-			r.Rescored++
+			n++
 		}
 	}
+	return n
 }
 
 // handGrades has nil for an answer with none.
@@ -142,11 +172,6 @@ func withNoArguments(change func(*class.Class) error) func(*class.Class, struct{
 }
 
 func confirm(c *class.Class, form setupForm) error { return c.Confirm(form.setup(), form.Version) }
-
-func grade(c *class.Class, g class.Grading) error {
-	_, err := c.Grade(g)
-	return err
-}
 
 func putItem(c *class.Class, call itemCall) error {
 	_, err := c.PutItem(call.Item, call.Version)

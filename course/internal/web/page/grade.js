@@ -3,7 +3,7 @@ import { load } from "./actions.js";
 import { answerPart, questionPart, suggestionPart } from "./card.js";
 import { button, checkbox, element, field, input, key } from "./dom.js";
 import { discard, draftOf, edit, hasDraft, proposalOf, suggestionOf } from "./draft.js";
-import { accept, give, goBack, isAudit, isOneKey, origin, press, skip, step, toggleItem } from "./grading.js";
+import { accept, give, goBack, isAudit, isOneKey, origin, press, skip, step, toggleItem, wanted } from "./grading.js";
 import { itemKeys } from "./keys.js";
 import { follow } from "./look.js";
 import { addItem, closeEditor, rubricPanel } from "./rubric.js";
@@ -14,11 +14,7 @@ import { ending, onwardOf, topPart } from "./tally.js";
 // identityOf changes whenever a grade would reach other answers, or replace another grade.
 const identityOf = (card) => JSON.stringify([card.question, card.answers?.map((a) => [a.key, a.version])]);
 
-function ask(more) {
-  const { question, showing, skipped, apart, beyond, drafts } = quiz();
-  const first = [showing, ...apart, ...Object.keys(drafts)];
-  return call("card", { question, first, skipped, beyond, audit: isAudit(), names: kept.names, ...more });
-}
+const ask = (more) => call("card", wanted(more));
 
 // loadCard leaves an answer on the screen until the teacher has done with it. If another tab has graded it, the card
 // stays as it was seen, so that a grade for it is refused.
@@ -30,6 +26,9 @@ async function loadCard(previous, changed) {
   if (own.returning && !isAudit() && !state.status.sample) {
     const undone = await ask({ answer: own.showing, resumes: true });
     return undone.blind || undone.own ? ask() : undone;
+  }
+  if (previous?.next) {
+    return previous.next;
   }
   if (!previous?.answers || previous.left || own.returning) {
     return ask();

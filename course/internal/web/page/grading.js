@@ -3,7 +3,7 @@ import { act, change, go } from "./actions.js";
 import { textsOf } from "./card.js";
 import { draftID, draftOf, edit, itemsOf, proposalOf, toggled } from "./draft.js";
 import { hasSeenAll, hasSettled, mayGrade } from "./look.js";
-import { focusOn, quiz, state, update } from "./state.js";
+import { focusOn, kept, quiz, state, update } from "./state.js";
 
 const keysOf = (answers) => answers.map((answer) => answer.key);
 
@@ -15,6 +15,13 @@ export const isAudit = () => state.query.has("audit");
 export function goBack(card) {
   state.focus = { id: `answer-${draftID(card)}`, scrolls: true };
   return go(origin());
+}
+
+// wanted asks for the next card, unless more says which. What was taken out of a group comes first, and then drafts.
+export function wanted(more, { showing, apart } = quiz()) {
+  const { question, skipped, beyond, drafts } = quiz();
+  const first = [showing, ...apart, ...Object.keys(drafts)];
+  return { question, first, skipped, beyond, audit: isAudit(), names: kept.names, ...more };
 }
 
 // leave has the next load choose another card.
@@ -54,8 +61,12 @@ export function give(card, grade, takesSuggestion = false) {
   const [own, draft, id, { look }] = [quiz(), draftOf(card), draftID(card), state];
   const isOut = (answer) => textsOf(card).length > 1 && draft.out.includes(answer.text);
   const answers = card.answers.filter((answer) => !isOut(answer));
+  const takenOut = textsOf(card)
+    .filter(([first]) => isOut(first))
+    .map(([first]) => first.key);
+  const apart = [...takenOut, ...own.apart.filter((key) => !keysOf(answers).includes(key))];
   act("That grade is not saved.", async () => {
-    const { status } = await change("grade", {
+    const { status, next } = await change("grade", {
       answers: answers.map(({ key, version }) => ({ key, version })),
       apart: keysOf(card.answers.filter(isOut)),
       grade,
@@ -64,6 +75,7 @@ export function give(card, grade, takesSuggestion = false) {
       adds: Boolean(card.common),
       seconds: look.seconds(),
       suggested: look.sawSuggestion || Boolean(card.common),
+      next: origin() ? null : wanted({}, { showing: "", apart }),
     });
     delete own.drafts[id];
     if (card.common) {
@@ -76,12 +88,8 @@ export function give(card, grade, takesSuggestion = false) {
       goBack(card);
       return;
     }
-    const takenOut = keysOf(
-      textsOf(card)
-        .map(([first]) => first)
-        .filter(isOut),
-    );
-    leave({ apart: [...takenOut, ...own.apart.filter((key) => !keysOf(answers).includes(key))] });
+    leave({ apart });
+    state.data.next = next;
   });
 }
 
