@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"runexp/course/internal/class"
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	"runexp/internal/sheet"
 )
 
@@ -56,7 +56,7 @@ func (s *auditSheets) has(id string) bool { return s != nil && s.ids[id] }
 
 // openAudited opens a job's sheet with an audit's grades too, and adds the audit's sheets to the job's inputs. With no
 // paths, the audit is nil.
-func openAudited(j *Job, paths []string) (*gradebook.Book, *auditSheets, error) {
+func openAudited(j *Job, paths []string) (*answersheet.Book, *auditSheets, error) {
 	without, err := j.open()
 	if err != nil || len(paths) == 0 {
 		return without, nil, err

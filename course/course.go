@@ -10,8 +10,8 @@ import (
 	"runexp/course/internal/class"
 	"runexp/course/internal/machine"
 	"runexp/data"
+	"runexp/internal/answersheet"
 	"runexp/internal/atomicfile"
-	"runexp/internal/gradebook"
 	"runexp/internal/sheet"
 )
 
@@ -38,27 +38,27 @@ func (j Job) note(format string, args ...any) {
 }
 
 // noteReading tells how a sheet was understood.
-func (j Job) noteReading(book *gradebook.Book) {
+func (j Job) noteReading(book *answersheet.Book) {
 	for _, note := range book.Notes {
 		j.note("%s", note)
 	}
 }
 
 func (j Job) output() sheet.Output {
-	sources := gradebook.Options(j.Reading).Inputs(j.Path)
+	sources := answersheet.Options(j.Reading).Inputs(j.Path)
 	return sheet.Output{Path: j.Output, Stream: j.Results, Sources: sources, Note: j.Note}
 }
 
 // open checks the output before it reads the sheet.
-func (j Job) open() (*gradebook.Book, error) {
+func (j Job) open() (*answersheet.Book, error) {
 	if j.Output == "" && j.Results == nil {
 		return nil, errors.New("the job has neither an Output nor Results")
 	}
-	reading := gradebook.Options(j.Reading)
+	reading := answersheet.Options(j.Reading)
 	if err := j.output().Check(reading.Inputs(j.Path)...); err != nil {
 		return nil, err
 	}
-	return gradebook.Open(j.Path, reading)
+	return answersheet.Open(j.Path, reading)
 }
 
 func (j Job) write(header []string, rows [][]string) error { return writeTo(j.output(), header, rows) }

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"runexp/course/internal/class"
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	"runexp/internal/scheme"
 	"runexp/internal/sheet"
 	. "runexp/internal/testenv"
@@ -31,7 +31,7 @@ type twoFronts struct {
 	totals  Totals
 
 	grades  []string
-	answers []gradebook.Answer
+	answers []answersheet.Answer
 	given   map[string]string // the teacher's grades, by their answers' ids
 }
 
@@ -73,7 +73,7 @@ func newTwoFronts(t *testing.T, seed uint64) *twoFronts {
 	}
 	f.machine = Machine{Checkpoint: Path("tiny-roberta"), Embeddings: Path("tiny-bert"), Device: "cpu"}
 	f.totals = Totals{Format: "blackboard", Item: "Quiz"}
-	f.answers = Must(gradebook.Open(f.job.Path, gradebook.Options{}))(t).Answers
+	f.answers = Must(answersheet.Open(f.job.Path, answersheet.Options{}))(t).Answers
 	f.page = openPage(t, f.job, f.machine)
 	f.setTarget()
 	return f
@@ -115,14 +115,14 @@ func (f *twoFronts) sheetOf(ids []string, audit string) string {
 	return path
 }
 
-func (f *twoFronts) answerWith(id string) gradebook.Answer {
-	return f.answers[slices.IndexFunc(f.answers, func(a gradebook.Answer) bool { return a.ID == id })]
+func (f *twoFronts) answerWith(id string) answersheet.Answer {
+	return f.answers[slices.IndexFunc(f.answers, func(a answersheet.Answer) bool { return a.ID == id })]
 }
 
 // idsOn returns those of a card's answers.
 func (f *twoFronts) idsOn(shown pageCard) (ids []string) {
 	for _, member := range shown.Answers {
-		isIt := func(a gradebook.Answer) bool { return a.Student == member.Student && a.Question.Text == shown.Text }
+		isIt := func(a answersheet.Answer) bool { return a.Student == member.Student && a.Question.Text == shown.Text }
 		ids = append(ids, f.answers[slices.IndexFunc(f.answers, isIt)].ID)
 	}
 	return ids
@@ -238,7 +238,7 @@ func (f *twoFronts) compare() map[string]mark {
 func (f *twoFronts) checkHandGrades(marks map[string]mark) {
 	byHand := map[string]string{}
 	for _, a := range f.answers {
-		if marks[a.ID].by == gradebook.ByPerson {
+		if marks[a.ID].by == answersheet.ByPerson {
 			byHand[a.ID] = marks[a.ID].grade
 			continue
 		}

@@ -8,7 +8,7 @@ import (
 	"runexp/course/internal/class"
 	"runexp/course/internal/machine"
 	"runexp/course/internal/quiz"
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	"runexp/internal/lists"
 	"runexp/internal/scheme"
 )
@@ -63,9 +63,9 @@ type grading struct {
 
 // openGrading keeps an audit's grades from the class, until update.
 func openGrading(
-	ctx context.Context, j Job, o Machine, review Review, book *gradebook.Book, audit *auditSheets,
+	ctx context.Context, j Job, o Machine, review Review, book *answersheet.Book, audit *auditSheets,
 ) (*grading, error) {
-	hand := lists.Filter(book.Graded(), func(a *gradebook.Answer) bool { return !audit.has(a.ID) })
+	hand := lists.Filter(book.Graded(), func(a *answersheet.Answer) bool { return !audit.has(a.ID) })
 	m, err := machine.Open(ctx, o, book, hand, j.note)
 	if err != nil {
 		return nil, err
@@ -85,7 +85,7 @@ func openGrading(
 			a.Grade = ""
 		}
 	}
-	setup := z.Setup(m.Classes, func(q *gradebook.Question) *scheme.Scale { return m.Scales[q] })
+	setup := z.Setup(m.Classes, func(q *answersheet.Question) *scheme.Scale { return m.Scales[q] })
 	rules := m.Rules
 	rules.Threshold = review.Threshold
 	start := class.Quiz{Questions: z.Questions, Setup: setup, Rules: rules}

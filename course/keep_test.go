@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	"runexp/internal/scheme"
 	"runexp/internal/sheet"
 	. "runexp/internal/testenv"
@@ -105,7 +105,7 @@ func (d *workplace) edit(path string) {
 	grade := column(slot+" grade", "predicted_grade", "grade")
 	if row[grade] == d.truth[text] {
 		if by := column(slot+" graded_by", "graded_by"); by >= 0 {
-			row[by] = gradebook.ByPerson
+			row[by] = answersheet.ByPerson
 		}
 	}
 	row[grade] = d.truth[text]
@@ -126,7 +126,7 @@ func (d *workplace) edit(path string) {
 
 func (d *workplace) gradesIn(paths ...string) map[string]string {
 	grades := map[string]string{}
-	for _, a := range Must(gradebook.Open(d.answers, gradebook.Options{Graded: paths}))(d.t).Graded() {
+	for _, a := range Must(answersheet.Open(d.answers, answersheet.Options{Graded: paths}))(d.t).Graded() {
 		grades[a.Text] = a.Grade
 	}
 	return grades

@@ -7,7 +7,7 @@ import (
 
 	"runexp/course/internal/class"
 	"runexp/data"
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	"runexp/internal/lists"
 	"runexp/internal/rng"
 	"runexp/internal/sheet"
@@ -31,7 +31,7 @@ func (s Serving) sampledIDs(ctx context.Context, j Job) (ids []string, err error
 	if err != nil {
 		return nil, err
 	}
-	book, err := gradebook.Open(j.Path, gradebook.Options(j.Reading))
+	book, err := answersheet.Open(j.Path, answersheet.Options(j.Reading))
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,7 @@ import (
 	"runexp/course/internal/class"
 	"runexp/course/internal/quiz"
 	"runexp/data"
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	"runexp/internal/lists"
 	"runexp/internal/scheme"
 	"runexp/sampling"
@@ -42,7 +42,7 @@ func Select(ctx context.Context, j Job, s Selection) error {
 	if err != nil {
 		return err
 	}
-	if earlier, err := gradebook.Open(j.Output, gradebook.Options{}); err == nil && len(earlier.Graded()) > 0 {
+	if earlier, err := answersheet.Open(j.Output, answersheet.Options{}); err == nil && len(earlier.Graded()) > 0 {
 		return fmt.Errorf("--output %s has grades in it; choose another name", j.Output)
 	}
 	if s.Machine.Source.Name == "" { // a model checks the grades against its own
@@ -60,7 +60,7 @@ func Select(ctx context.Context, j Job, s Selection) error {
 	}
 	chosen := byQuestion(book, ids)
 	if s.Strategy == Audit { // in the order of the draw, so that a person can stop at any row
-		slices.SortFunc(chosen, func(a, b *gradebook.Answer) int { return slices.Index(ids, a.ID) - slices.Index(ids, b.ID) })
+		slices.SortFunc(chosen, func(a, b *answersheet.Answer) int { return slices.Index(ids, a.ID) - slices.Index(ids, b.ID) })
 	}
 	header, rows := quiz.ToGrade(chosen, j.Reading.Scheme)
 	next := ""
@@ -127,7 +127,7 @@ func (s Selection) checkActive() error {
 
 // choose returns the ids of the answers to grade.
 func (s Selection) choose(
-	ctx context.Context, j Job, book *gradebook.Book, audit *auditSheets, b sampling.Budget,
+	ctx context.Context, j Job, book *answersheet.Book, audit *auditSheets, b sampling.Budget,
 ) ([]string, error) {
 	var written, graded []data.Answer // as package sampling takes them, with no grades
 	for _, a := range book.Answers {
@@ -168,9 +168,9 @@ func (s Selection) choose(
 // consult gives a function the sheet as a class. Interpreting the grades for it guesses scales, and the sheet that is
 // written has only the user's, so they are put back.
 func (s Selection) consult(
-	ctx context.Context, j Job, book *gradebook.Book, audit *auditSheets, choose func(*grading) ([]string, error),
+	ctx context.Context, j Job, book *answersheet.Book, audit *auditSheets, choose func(*grading) ([]string, error),
 ) ([]string, error) {
-	given := map[*gradebook.Question]*scheme.Scale{}
+	given := map[*answersheet.Question]*scheme.Scale{}
 	for _, q := range book.Questions {
 		given[q] = nil
 		if q.Scale != nil {
@@ -239,12 +239,12 @@ func idsOf(answers []data.Answer) []string {
 }
 
 // byQuestion returns some answers by question, and then in the sheet's order.
-func byQuestion(book *gradebook.Book, ids []string) (chosen []*gradebook.Answer) {
+func byQuestion(book *answersheet.Book, ids []string) (chosen []*answersheet.Answer) {
 	isChosen := map[string]bool{}
 	for _, id := range ids {
 		isChosen[id] = true
 	}
-	groups := map[*gradebook.Question][]*gradebook.Answer{}
+	groups := map[*answersheet.Question][]*answersheet.Answer{}
 	for i, a := range book.Answers {
 		if isChosen[a.ID] {
 			groups[a.Question] = append(groups[a.Question], &book.Answers[i])

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 )
 
-const maxText = gradebook.MaxText
+const maxText = answersheet.MaxText
 
 // A builder checks a data set while a reader fills it.
 type builder struct {

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"runexp/internal/answersheet"
 	"runexp/internal/corpus"
-	"runexp/internal/gradebook"
 	"runexp/internal/sheet"
 )
 
@@ -24,7 +24,7 @@ func isBuiltIn(name string) bool { return slices.Contains(BuiltIn(), name) }
 func Downloaded(name string) bool { return name != courseName && isBuiltIn(name) }
 
 // Options say how to read a sheet, and which label scheme to use.
-type Options gradebook.Options
+type Options answersheet.Options
 
 // Load reads a built-in data set, or all those at a path. It tells progress, if
 // given, of a download.

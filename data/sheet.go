@@ -5,14 +5,14 @@ import (
 	"strings"
 
 	"runexp/internal/advice"
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	"runexp/internal/scheme"
 	"runexp/internal/sheet"
 )
 
 // readSheet reads a teacher's sheet as a data set.
 func readSheet(path string, o Options) (*Dataset, error) {
-	book, err := gradebook.Open(path, gradebook.Options(o))
+	book, err := answersheet.Open(path, answersheet.Options(o))
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func parseSplit(cell string) string {
 
 // addGraded puts each answer in its split. One marked just "test" goes to UA if its question is
 // trained on, and else to UQ.
-func (d *Dataset) addGraded(answers []*gradebook.Answer) error {
+func (d *Dataset) addGraded(answers []*answersheet.Answer) error {
 	splits := map[string]string{} // by cell, so that each spelling is parsed once
 	trained := map[string]bool{}
 	for _, a := range answers {

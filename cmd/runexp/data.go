@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"runexp/data"
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	"runexp/internal/scheme"
 	"runexp/internal/sheet"
 	"runexp/results"
@@ -46,7 +46,7 @@ func checkEncodingFlag(encoding string) error {
 	return nil
 }
 
-func roles() string { return strings.Join(gradebook.Roles(), ", ") }
+func roles() string { return strings.Join(answersheet.Roles(), ", ") }
 
 func (f *readingFlags) options() (data.Options, error) {
 	o := data.Options{Questions: f.questions, Graded: f.graded, Columns: map[string][]string{}, Encoding: f.encoding}
@@ -70,7 +70,7 @@ func (f *readingFlags) options() (data.Options, error) {
 	}
 	for _, column := range f.columns {
 		role, name, _ := strings.Cut(column, "=")
-		if name == "" || !slices.Contains(gradebook.Roles(), role) {
+		if name == "" || !slices.Contains(answersheet.Roles(), role) {
 			return o, fmt.Errorf("--column %s: write role=NAME, where the role is one of %s", column, roles())
 		}
 		o.Columns[role] = append(o.Columns[role], name)

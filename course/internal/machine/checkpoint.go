@@ -8,14 +8,14 @@ import (
 	"runexp/course/internal/class"
 	"runexp/grader"
 	"runexp/grader/crossencoder"
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	"runexp/internal/lists"
 	"runexp/internal/scheme"
 	"runexp/models"
 )
 
 // openCheckpoint opens a cross-encoder that grades as it stands: an exported one, or an NLI model.
-func (m *Machine) openCheckpoint(ctx context.Context, book *gradebook.Book, hand []*gradebook.Answer) error {
+func (m *Machine) openCheckpoint(ctx context.Context, book *answersheet.Book, hand []*answersheet.Answer) error {
 	checkpoint, err := models.Open(ctx, m.options.Source)
 	if err != nil {
 		return fmt.Errorf("--model: %w", err)
@@ -58,7 +58,7 @@ func usualTemplate() models.Template {
 }
 
 // adaptNLI gives an NLI model the head for a sheet's scheme.
-func (m *Machine) adaptNLI(nli *models.Checkpoint, book *gradebook.Book) (*models.Checkpoint, error) {
+func (m *Machine) adaptNLI(nli *models.Checkpoint, book *answersheet.Book) (*models.Checkpoint, error) {
 	if nli.NewHead {
 		return nil, fmt.Errorf("--model %s has no classifier; name an NLI model, or one that `runexp export` wrote",
 			m.options.Source.Name)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	"runexp/internal/scheme"
 )
 
@@ -20,7 +20,7 @@ type trainedScheme struct {
 
 // matchExport refuses a grade that the model would learn from, or that would be written among its own, and that is
 // not one of its grades.
-func (m *Machine) matchExport(book *gradebook.Book, trained trainedScheme) error {
+func (m *Machine) matchExport(book *answersheet.Book, trained trainedScheme) error {
 	m.Rules.Trained = true
 	if err := m.takeScheme(book, trained); err != nil {
 		return err
@@ -39,7 +39,7 @@ func (m *Machine) matchExport(book *gradebook.Book, trained trainedScheme) error
 	return nil
 }
 
-func (m *Machine) takeScheme(book *gradebook.Book, trained trainedScheme) error {
+func (m *Machine) takeScheme(book *answersheet.Book, trained trainedScheme) error {
 	spec := book.Options().Scheme
 	if err := trained.check(spec); err != nil {
 		return err
@@ -51,7 +51,7 @@ func (m *Machine) takeScheme(book *gradebook.Book, trained trainedScheme) error 
 		m.Classes = trained.labels
 		return nil
 	}
-	m.Scales = map[*gradebook.Question]*scheme.Scale{}
+	m.Scales = map[*answersheet.Question]*scheme.Scale{}
 	known := trained.distinctScales()
 	for _, q := range book.Questions {
 		scale, err := trained.scaleOf(q, spec, known)
@@ -98,7 +98,7 @@ func (t trainedScheme) distinctScales() (all []scheme.Scale) {
 }
 
 // scaleOf gives a question with no scale the one that the model had for it, or had for all.
-func (t trainedScheme) scaleOf(q *gradebook.Question, spec scheme.Spec, known []scheme.Scale) (scheme.Scale, error) {
+func (t trainedScheme) scaleOf(q *answersheet.Question, spec scheme.Spec, known []scheme.Scale) (scheme.Scale, error) {
 	own, wasTrained := t.scales[q.ID]
 	switch {
 	case q.Scale != nil:

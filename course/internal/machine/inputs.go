@@ -6,7 +6,7 @@ import (
 
 	"runexp/data"
 	"runexp/grader"
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	"runexp/internal/lists"
 	"runexp/sampling"
 )
@@ -44,7 +44,7 @@ func (in *inputs) question(q *grader.Question, references []string) *grader.Ques
 	for _, text := range references {
 		all.References = append(all.References, data.Reference{Text: text})
 	}
-	worded := gradebook.Question{ID: q.ID, Text: q.Text, References: q.References}
+	worded := answersheet.Question{ID: q.ID, Text: q.Text, References: q.References}
 	chosen := sampling.References(all, in.referenceSeed, in.allReferences)
 	return &grader.Question{ID: q.ID, Text: worded.Wording(), References: chosen, Scale: q.Scale}
 }

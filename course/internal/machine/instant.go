@@ -14,8 +14,8 @@ import (
 	"runexp/grader"
 	"runexp/grader/instant"
 	"runexp/internal/advice"
+	"runexp/internal/answersheet"
 	"runexp/internal/compute"
-	"runexp/internal/gradebook"
 	"runexp/internal/lists"
 	"runexp/internal/scheme"
 	"runexp/internal/wording"
@@ -113,7 +113,7 @@ func (m *Machine) resources() grader.Resources {
 }
 
 // openInstantExport lets a sheet's grades join those that were exported. They replace any of the same text.
-func (m *Machine) openInstantExport(book *gradebook.Book) error {
+func (m *Machine) openInstantExport(book *answersheet.Book) error {
 	export, err := instant.ReadExport(m.options.Source.Name)
 	if err != nil {
 		return fmt.Errorf("--model: %w", err)

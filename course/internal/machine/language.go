@@ -10,7 +10,7 @@ import (
 	"runexp/course/internal/language"
 	"runexp/grader"
 	"runexp/internal/advice"
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	"runexp/internal/lists"
 )
 
@@ -20,7 +20,7 @@ import (
 type Texts map[string][]string
 
 // TextsOf returns a sheet's.
-func TextsOf(book *gradebook.Book) Texts {
+func TextsOf(book *answersheet.Book) Texts {
 	all := Texts{}
 	for _, q := range book.Questions {
 		all[q.ID] = slices.Clone(q.References)

@@ -13,9 +13,9 @@ import (
 	"runexp/grader"
 	"runexp/grader/instant"
 	"runexp/internal/advice"
+	"runexp/internal/answersheet"
 	"runexp/internal/compute"
 	"runexp/internal/devices"
-	"runexp/internal/gradebook"
 	"runexp/internal/scheme"
 	"runexp/models"
 )
@@ -79,7 +79,7 @@ type Machine struct {
 	Rules class.Rules
 	// Open sets these to the grades that it gives. Classes is nil for scores, and Scales for classes.
 	Classes []string
-	Scales  map[*gradebook.Question]*scheme.Scale
+	Scales  map[*answersheet.Question]*scheme.Scale
 	// Examples are the graded answers that an export has with it.
 	Examples []grader.Graded
 
@@ -95,7 +95,7 @@ type Machine struct {
 }
 
 // Open matches a machine to a sheet, and checks the sheet's grades against it. It builds on none but those in hand.
-func Open(ctx context.Context, o Options, book *gradebook.Book, hand []*gradebook.Answer, note Note) (*Machine, error) {
+func Open(ctx context.Context, o Options, book *answersheet.Book, hand []*answersheet.Answer, note Note) (*Machine, error) {
 	if err := o.Check(); err != nil {
 		return nil, err
 	}
@@ -114,12 +114,12 @@ func Open(ctx context.Context, o Options, book *gradebook.Book, hand []*gradeboo
 }
 
 // interpret takes the scheme from the options or the sheet.
-func (m *Machine) interpret(book *gradebook.Book) (err error) {
+func (m *Machine) interpret(book *answersheet.Book) (err error) {
 	m.Classes, err = book.Interpret()
 	if err != nil || m.Classes != nil {
 		return err
 	}
-	m.Scales = map[*gradebook.Question]*scheme.Scale{}
+	m.Scales = map[*answersheet.Question]*scheme.Scale{}
 	for _, q := range book.Questions {
 		m.Scales[q] = q.Scale
 	}

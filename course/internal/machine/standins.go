@@ -1,7 +1,7 @@
 package machine
 
 import (
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	"runexp/internal/lists"
 	"runexp/internal/scheme"
 )
@@ -12,8 +12,8 @@ import (
 const mostStandIns = 4
 
 // findStandIns chooses them among some hand grades.
-func (m *Machine) findStandIns(book *gradebook.Book, hand []*gradebook.Answer) error {
-	byQuestion := map[*gradebook.Question][]*gradebook.Answer{}
+func (m *Machine) findStandIns(book *answersheet.Book, hand []*answersheet.Answer) error {
+	byQuestion := map[*answersheet.Question][]*answersheet.Answer{}
 	for _, a := range hand {
 		byQuestion[a.Question] = append(byQuestion[a.Question], a)
 	}
@@ -22,7 +22,7 @@ func (m *Machine) findStandIns(book *gradebook.Book, hand []*gradebook.Answer) e
 		if len(q.References) > 0 {
 			continue
 		}
-		best := lists.Distinct(m.bestOf(q, byQuestion[q]), func(a *gradebook.Answer) string { return a.Text })
+		best := lists.Distinct(m.bestOf(q, byQuestion[q]), func(a *answersheet.Answer) string { return a.Text })
 		if len(best) == 0 {
 			return q.Errorf("question %s has no reference answer; add a column named reference, give --questions FILE, "+
 				"or grade one of its right answers", q.ID)
@@ -38,12 +38,12 @@ func (m *Machine) findStandIns(book *gradebook.Book, hand []*gradebook.Answer) e
 
 // bestOf returns a question's answers of a correct class or, if that is above the middle of the scale, with the highest
 // score.
-func (m *Machine) bestOf(q *gradebook.Question, graded []*gradebook.Answer) []*gradebook.Answer {
+func (m *Machine) bestOf(q *answersheet.Question, graded []*answersheet.Answer) []*answersheet.Answer {
 	entailed := map[string]bool{}
 	for label, class := range m.options.NLI {
 		entailed[scheme.Fold(label)] = scheme.ThreeWayOf(class) == "correct"
 	}
-	correct := lists.Filter(graded, func(a *gradebook.Answer) bool {
+	correct := lists.Filter(graded, func(a *answersheet.Answer) bool {
 		return scheme.ThreeWayOf(a.Grade) == "correct" || entailed[scheme.Fold(a.Grade)]
 	})
 	if len(correct) > 0 {
@@ -53,13 +53,13 @@ func (m *Machine) bestOf(q *gradebook.Question, graded []*gradebook.Answer) []*g
 	if s := m.Scales[q]; s != nil {
 		highest = (s.Min + s.Max) / 2
 	}
-	var best []*gradebook.Answer
+	var best []*answersheet.Answer
 	for _, a := range graded {
 		score, isNumber := scheme.Number(a.Grade)
 		switch {
 		case isNumber && score > highest:
 			highest = score
-			best = []*gradebook.Answer{a}
+			best = []*answersheet.Answer{a}
 		case isNumber && score == highest && best != nil:
 			best = append(best, a)
 		}

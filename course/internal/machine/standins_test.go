@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"runexp/grader"
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	. "runexp/internal/testenv"
 	"runexp/models"
 )
@@ -27,7 +27,7 @@ func (echo) Predict(_ context.Context, answers []grader.Answer) ([]grader.Predic
 func TestBestAnswersStandInForReferencesButNotForThemselves(t *testing.T) {
 	const text = "id,question_id,score,max_score,answer\n" +
 		"1,Q,3,3,a\n2,Q,3,3,b\n3,Q,2,3,c\n4,Q,,3,d\n5,R,2,2,e\n6,R,0,2,f\n"
-	book := Must(gradebook.Open(Write(t, filepath.Join(t.TempDir(), "f.csv"), text), gradebook.Options{}))(t)
+	book := Must(answersheet.Open(Write(t, filepath.Join(t.TempDir(), "f.csv"), text), answersheet.Options{}))(t)
 	o := Options{Source: models.Source{Name: Path("tiny-roberta")}}
 	m := Must(Open(t.Context(), o, book, book.Graded(), t.Logf))(t)
 	defer m.Close()

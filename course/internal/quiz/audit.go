@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"runexp/course/internal/class"
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	"runexp/internal/scheme"
 )
 
@@ -32,7 +32,7 @@ func verdictOf(c *class.Class, a *class.Answer, finding *class.Finding) string {
 }
 
 // missedTarget returns the target that an audit of a grade has missed, or 0.
-func missedTarget(m *gradebook.MachineGrade) float64 {
+func missedTarget(m *answersheet.MachineGrade) float64 {
 	if m == nil || !strings.HasPrefix(m.Audit, string(class.Missed)) {
 		return 0
 	}
@@ -42,10 +42,10 @@ func missedTarget(m *gradebook.MachineGrade) float64 {
 
 // NeedsReview reports whether a grade that a sheet has from the machine awaits a person. After a miss it does,
 // whatever its column review says.
-func NeedsReview(m *gradebook.MachineGrade) bool { return m.Review || missedTarget(m) > 0 }
+func NeedsReview(m *answersheet.MachineGrade) bool { return m.Review || missedTarget(m) > 0 }
 
 // AuditReport repeats the verdicts on the grades of a sheet that are still the machine's. It is "" if there are none.
-func AuditReport(book *gradebook.Book) string {
+func AuditReport(book *answersheet.Book) string {
 	counts := map[string]int{}
 	for _, a := range book.Answers {
 		// A flagged grade is left to a person, so no audit could have drawn it.

@@ -7,7 +7,7 @@ import (
 	"runexp/course/internal/class"
 	"runexp/course/internal/totals"
 	"runexp/internal/advice"
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	"runexp/internal/scheme"
 	"runexp/internal/wording"
 )
@@ -15,7 +15,7 @@ import (
 // HandGrades returns only a person's grades, under the names that an experiment reads.
 func (z *Quiz) HandGrades(c *class.Class) (header []string, rows [][]string) {
 	z = z.graded()
-	var sources []*gradebook.Answer
+	var sources []*answersheet.Answer
 	var graded []*class.Answer
 	for i, a := range z.Answers {
 		if a != nil && a.Hand() != nil {

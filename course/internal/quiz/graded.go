@@ -9,7 +9,7 @@ import (
 	"runexp/course/internal/class"
 	"runexp/course/internal/totals"
 	"runexp/grader"
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	"runexp/internal/scheme"
 	"runexp/internal/sheet"
 	"runexp/internal/wording"
@@ -57,7 +57,7 @@ func (z *Quiz) GradedWithTotals(c *class.Class, o totals.Options) (*GradedSheet,
 	roll, err := z.rollOf(graded, o.IDs)
 	hasTotals := err == nil && c.Sample() == nil
 	if hasTotals {
-		columns = append(columns, column{wholeRow, gradebook.TotalColumn})
+		columns = append(columns, column{wholeRow, answersheet.TotalColumn})
 	}
 	hasReplaced := map[int]bool{}
 	for i, a := range graded.Answers {
@@ -71,7 +71,7 @@ func (z *Quiz) GradedWithTotals(c *class.Class, o totals.Options) (*GradedSheet,
 			details = append(details, detailColumns(c, slot, c.Labels(questions...))...)
 		}
 		if hasReplaced[slot] {
-			details = append(details, column{slot, gradebook.ReplacedColumn})
+			details = append(details, column{slot, answersheet.ReplacedColumn})
 		}
 	}
 	labels := map[*class.Question][]string{}
@@ -166,7 +166,7 @@ func (s *GradedSheet) fill(z *Quiz, columns []column, labelsOf func(*class.Quest
 }
 
 // fillTotals writes the total that counts in the first added column of all a student's rows.
-func (s *GradedSheet) fillTotals(book *gradebook.Book, students []totals.Student) {
+func (s *GradedSheet) fillTotals(book *answersheet.Book, students []totals.Student) {
 	for _, student := range students {
 		total := scheme.Text(student.Attempts[student.Counted].Total)
 		for _, attempt := range student.Attempts {
@@ -178,7 +178,7 @@ func (s *GradedSheet) fillTotals(book *gradebook.Book, students []totals.Student
 }
 
 // withColumns returns the sheet's header, and the names of some added columns. None repeats one of the user's.
-func withColumns(book *gradebook.Book, columns []column) []string {
+func withColumns(book *answersheet.Book, columns []column) []string {
 	header := slices.Clone(book.Sheet.Header)
 	taken := map[string]bool{}
 	for _, name := range header {
@@ -190,7 +190,7 @@ func withColumns(book *gradebook.Book, columns []column) []string {
 			slot = book.Slots[c.slot].Name
 		}
 		for taken[sheet.Fold(slot+name)] {
-			name = gradebook.Predicted + name
+			name = answersheet.Predicted + name
 		}
 		header = append(header, strings.TrimSpace(slot+" "+name))
 	}
@@ -199,7 +199,7 @@ func withColumns(book *gradebook.Book, columns []column) []string {
 
 // cells returns an answer's, by their columns' names.
 func (s *GradedSheet) cells(
-	source gradebook.Answer, a *class.Answer, finding *class.Finding, labels []string,
+	source answersheet.Answer, a *class.Answer, finding *class.Finding, labels []string,
 ) map[string]string {
 	if a == nil {
 		s.blank++
@@ -231,8 +231,8 @@ func (s *GradedSheet) cells(
 		if !record.IsGrade() || isSheets {
 			cells["grade"] = source.Grade // which may be of a finer scheme than the model's
 		}
-		cells["graded_by"] = gradebook.ByPerson
-		cells[gradebook.ReplacedColumn] = replacedGrade(s.class, a)
+		cells["graded_by"] = answersheet.ByPerson
+		cells[answersheet.ReplacedColumn] = replacedGrade(s.class, a)
 		return cells
 	case class.Machine:
 		cells["audit"] = verdictOf(s.class, a, finding)
@@ -244,7 +244,7 @@ func (s *GradedSheet) cells(
 		cells["p_"+label] = number(r.Probabilities[label])
 	}
 	cells["evidence"] = evidenceOf(r.Nearest)
-	cells["graded_by"] = gradebook.ByMachine
+	cells["graded_by"] = answersheet.ByMachine
 	cells["machine_grade"] = r.Label // so that a person's change of the grade can be told
 	return cells
 }

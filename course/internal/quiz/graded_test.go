@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"runexp/course/internal/totals"
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	"runexp/internal/scheme"
 	"runexp/internal/sheet"
 	. "runexp/internal/testenv"
@@ -50,7 +50,7 @@ func TestTheTeachersSheetStartsWithTotalsGradesAndFeedback(t *testing.T) {
 }
 
 // contentOf has each answer's id, text, grade and feedback.
-func contentOf(book *gradebook.Book) (lines []string) {
+func contentOf(book *answersheet.Book) (lines []string) {
 	for _, a := range book.Answers {
 		lines = append(lines, fmt.Sprintf("%s %q %q %q", a.ID, a.Text, scheme.Fold(a.Grade), a.Feedback))
 	}
@@ -62,8 +62,8 @@ func checkReadsBack(t *testing.T, s *GradedSheet, want []string, first string) s
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "graded.csv")
 	Check(t, sheet.Output{Path: path}.Write(s.Header, s.Rows))
-	Equal(t, "as a sheet", contentOf(Must(gradebook.Open(path, gradebook.Options{}))(t)), want)
-	Equal(t, "as grades", contentOf(Must(gradebook.Open(first, gradebook.Options{Graded: []string{path}}))(t)), want)
+	Equal(t, "as a sheet", contentOf(Must(answersheet.Open(path, answersheet.Options{}))(t)), want)
+	Equal(t, "as grades", contentOf(Must(answersheet.Open(first, answersheet.Options{Graded: []string{path}}))(t)), want)
 	return Read(t, path)
 }
 
@@ -85,7 +85,7 @@ func TestTheTeachersSheetReadsBack(t *testing.T) {
 			for round, grade := range []string{"0", "1"} { // the second grades the first's output
 				z, c := open(t, text)
 				want := *z.Book
-				want.Answers = append([]gradebook.Answer(nil), z.Book.Answers...)
+				want.Answers = append([]answersheet.Answer(nil), z.Book.Answers...)
 				for i, a := range z.Answers {
 					if a != nil && (a.Grade == "" || i == 0) { // the first has a grade, which is overruled
 						give(t, c, a, grade, fmt.Sprint("Round ", round))

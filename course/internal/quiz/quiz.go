@@ -7,14 +7,14 @@ import (
 
 	"runexp/course/internal/class"
 	"runexp/grader"
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	"runexp/internal/scheme"
 	"runexp/internal/store"
 )
 
 // A Quiz is a sheet, with a class's question and answer for each of its own.
 type Quiz struct {
-	Book *gradebook.Book
+	Book *answersheet.Book
 	// Questions and Answers are in the order of the book's. A blank answer is nil.
 	Questions []*class.Question
 	Answers   []*class.Answer
@@ -23,13 +23,13 @@ type Quiz struct {
 }
 
 // HasOwnText reports whether a question's text tells it from the sheet's others.
-func HasOwnText(book *gradebook.Book, q *gradebook.Question) bool {
-	isTwin := func(other *gradebook.Question) bool { return other != q && other.Text == q.Text }
+func HasOwnText(book *answersheet.Book, q *answersheet.Question) bool {
+	isTwin := func(other *answersheet.Question) bool { return other != q && other.Text == q.Text }
 	return q.Text != "" && !slices.ContainsFunc(book.Questions, isTwin)
 }
 
 // QuestionKeys goes by a question's own text, so that it may move, or else by its id too.
-func QuestionKeys(book *gradebook.Book) []string {
+func QuestionKeys(book *answersheet.Book) []string {
 	keys := make([]string, len(book.Questions))
 	for i, q := range book.Questions {
 		keys[i] = store.ID(q.Text, q.ID)
@@ -56,9 +56,9 @@ func AnswerKeys(question string, answers []*class.Answer) []string {
 }
 
 // New takes a key for each of the book's questions. It takes the grades as the book has them now.
-func New(book *gradebook.Book, keys []string) *Quiz {
+func New(book *answersheet.Book, keys []string) *Quiz {
 	z := &Quiz{Book: book, Answers: make([]*class.Answer, len(book.Answers))}
-	questions := map[*gradebook.Question]*class.Question{}
+	questions := map[*answersheet.Question]*class.Question{}
 	for i, source := range book.Questions {
 		questions[source] = &class.Question{Key: keys[i], ID: source.ID}
 		z.Questions = append(z.Questions, questions[source])
@@ -89,7 +89,7 @@ func New(book *gradebook.Book, keys []string) *Quiz {
 }
 
 // Setup returns the sheet's texts and references, with some grades. A question with no scale gets the zero one.
-func (z *Quiz) Setup(classes []string, scaleOf func(*gradebook.Question) *scheme.Scale) class.Setup {
+func (z *Quiz) Setup(classes []string, scaleOf func(*answersheet.Question) *scheme.Scale) class.Setup {
 	s := class.Setup{Classes: classes, Questions: map[string]class.QuestionSetup{}}
 	for i, source := range z.Book.Questions {
 		own := class.QuestionSetup{Text: source.Text, References: source.References}
@@ -104,7 +104,7 @@ func (z *Quiz) Setup(classes []string, scaleOf func(*gradebook.Question) *scheme
 // AddExamples gives each question those of some graded answers that are to it.
 func (z *Quiz) AddExamples(examples []grader.Graded) {
 	for _, g := range examples {
-		i := slices.IndexFunc(z.Book.Questions, func(q *gradebook.Question) bool {
+		i := slices.IndexFunc(z.Book.Questions, func(q *answersheet.Question) bool {
 			return q.ID == g.Question.ID && q.Wording() == g.Question.Text
 		})
 		if i < 0 {
@@ -132,12 +132,12 @@ func (z *Quiz) Blank(place int) (n int) {
 func (z *Quiz) graded() *Quiz {
 	book := *z.Book
 	book.Questions = nil
-	book.Answers = make([]gradebook.Answer, 0, len(z.Answers))
+	book.Answers = make([]answersheet.Answer, 0, len(z.Answers))
 	copied := &Quiz{Book: &book, Answers: make([]*class.Answer, 0, len(z.Answers))}
-	questions := map[*gradebook.Question]*gradebook.Question{}
+	questions := map[*answersheet.Question]*answersheet.Question{}
 	for i, q := range z.Questions {
 		if s := q.Setup(); !s.Skipped {
-			own := &gradebook.Question{ID: q.ID, Text: s.Text, References: s.References, Scale: q.Scale()}
+			own := &answersheet.Question{ID: q.ID, Text: s.Text, References: s.References, Scale: q.Scale()}
 			questions[z.Book.Questions[i]] = own
 			book.Questions = append(book.Questions, own)
 			copied.Questions = append(copied.Questions, q)
@@ -158,8 +158,8 @@ func (z *Quiz) graded() *Quiz {
 }
 
 // questionsBySource returns the class's question for each of the book's.
-func (z *Quiz) questionsBySource() map[*gradebook.Question]*class.Question {
-	questions := map[*gradebook.Question]*class.Question{}
+func (z *Quiz) questionsBySource() map[*answersheet.Question]*class.Question {
+	questions := map[*answersheet.Question]*class.Question{}
 	for i, source := range z.Book.Questions {
 		questions[source] = z.Questions[i]
 	}

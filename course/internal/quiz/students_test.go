@@ -10,7 +10,7 @@ import (
 
 	"runexp/course/internal/class"
 	"runexp/course/internal/totals"
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	"runexp/internal/scheme"
 	. "runexp/internal/testenv"
 )
@@ -18,10 +18,10 @@ import (
 // open returns a sheet's quiz and its class, as the page has them.
 func open(t testing.TB, text string) (*Quiz, *class.Class) {
 	t.Helper()
-	book := Must(gradebook.Open(Write(t, filepath.Join(t.TempDir(), "f.csv"), text), gradebook.Options{}))(t)
+	book := Must(answersheet.Open(Write(t, filepath.Join(t.TempDir(), "f.csv"), text), answersheet.Options{}))(t)
 	classes := Must(book.Interpret())(t)
 	z := New(book, QuestionKeys(book))
-	setup := z.Setup(classes, func(q *gradebook.Question) *scheme.Scale { return q.Scale })
+	setup := z.Setup(classes, func(q *answersheet.Question) *scheme.Scale { return q.Scale })
 	return z, class.New(class.Quiz{Questions: z.Questions, Setup: setup, Rules: class.Rules{Learns: true}}, nil)
 }
 

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"slices"
 
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	"runexp/internal/scheme"
 )
 
 // ToGrade has all that training needs but the grades, under the usual names.
-func ToGrade(answers []*gradebook.Answer, spec scheme.Spec) (header []string, rows [][]string) {
+func ToGrade(answers []*answersheet.Answer, spec scheme.Spec) (header []string, rows [][]string) {
 	references := 1
 	var hasMax, hasMin bool
 	for _, a := range answers {

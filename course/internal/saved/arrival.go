@@ -6,7 +6,7 @@ import (
 
 	"runexp/course/internal/quiz"
 	"runexp/internal/advice"
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 )
 
 // An Arrival is a sheet that has been read, and is not open yet.
@@ -15,7 +15,7 @@ type Arrival struct {
 	Matches []*Match
 
 	source Source
-	book   *gradebook.Book
+	book   *answersheet.Book
 	files  map[string][]byte // by path
 	copies map[string]string // as in a sheetRecord
 
@@ -40,11 +40,11 @@ func (a *Arrival) Name() string { return filepath.Base(a.book.Sheet.Path) }
 func (a *Arrival) Source() Source { return a.source }
 
 func read(source Source) (*Arrival, error) {
-	book, err := gradebook.Open(source.Path, gradebook.Options(source.Reading))
+	book, err := answersheet.Open(source.Path, answersheet.Options(source.Reading))
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(book.Answers, func(a gradebook.Answer) bool { return a.Text != "" }) {
+	if !slices.ContainsFunc(book.Answers, func(a answersheet.Answer) bool { return a.Text != "" }) {
 		return nil, advice.Errorf("%s has no answers", advice.File(source.Path))
 	}
 	a := &Arrival{book: book, source: source.withPaths(absolute), occurrences: map[string][]occurrence{}}
@@ -97,7 +97,7 @@ func answerCount(questions []askedQuestion) (n int) {
 
 // namesStudents reports whether the sheet says who gave some answer.
 func (a *Arrival) namesStudents() bool {
-	return slices.ContainsFunc(a.book.Answers, func(answer gradebook.Answer) bool {
+	return slices.ContainsFunc(a.book.Answers, func(answer answersheet.Answer) bool {
 		id, name := a.book.Identify(&answer)
 		return id != "" || name != ""
 	})

@@ -6,7 +6,7 @@ import (
 
 	"runexp/course/internal/class"
 	"runexp/internal/advice"
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	"runexp/internal/scheme"
 )
 
@@ -21,7 +21,7 @@ type stated struct {
 
 // interpret rewrites a sheet's grades as its scheme spells them, so it comes before quiz.New. What it returns
 // has no questions yet.
-func interpret(book *gradebook.Book) stated {
+func interpret(book *answersheet.Book) stated {
 	hasScheme := len(book.Graded()) > 0 || book.HasScheme()
 	classes, err := book.Interpret()
 	if err != nil {

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"runexp/internal/answersheet"
 	"runexp/internal/atomicfile"
-	"runexp/internal/gradebook"
 	"runexp/internal/sheet"
 )
 
@@ -34,7 +34,7 @@ func (s Source) withPaths(change func(file string) string) Source {
 	return s
 }
 
-func (s Source) paths() []string { return gradebook.Options(s.Reading).Inputs(s.Path) }
+func (s Source) paths() []string { return answersheet.Options(s.Reading).Inputs(s.Path) }
 
 func absolute(path string) string {
 	if whole, err := filepath.Abs(path); err == nil {

@@ -13,8 +13,8 @@ import (
 	"runexp/course/internal/journal"
 	"runexp/course/internal/quiz"
 	"runexp/internal/advice"
+	"runexp/internal/answersheet"
 	"runexp/internal/atomicfile"
-	"runexp/internal/gradebook"
 	"runexp/internal/scheme"
 	"runexp/internal/store"
 )
@@ -68,7 +68,7 @@ func (z *Quiz) takeSheet(d Decision) error {
 	z.stated = interpret(a.book)
 	record := &sheetRecord{Source: a.source, Copies: a.copies, Asked: slices.Clone(a.asked)}
 	z.Quiz, record.Renamed = a.quizFor(d)
-	z.stated.Setup = z.Setup(z.stated.Classes, func(q *gradebook.Question) *scheme.Scale { return q.Scale })
+	z.stated.Setup = z.Setup(z.stated.Classes, func(q *answersheet.Question) *scheme.Scale { return q.Scale })
 	for place, q := range z.Questions {
 		record.Asked[place].Key = q.Key
 	}

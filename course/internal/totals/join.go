@@ -3,7 +3,7 @@ package totals
 import (
 	"slices"
 
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	"runexp/internal/lists"
 	"runexp/internal/sheet"
 )
@@ -129,7 +129,7 @@ func checkSplit(in *sheet.Sheet, students []student) error {
 }
 
 func shareQuestion(one, other student) bool {
-	answered := func(q *gradebook.Question) bool {
+	answered := func(q *answersheet.Question) bool {
 		return slices.ContainsFunc(other, func(r *row) bool { return r.question == q })
 	}
 	return slices.ContainsFunc(one, func(r *row) bool { return answered(r.question) })

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"runexp/internal/advice"
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	"runexp/internal/scheme"
 )
 
@@ -61,7 +61,7 @@ func pointsHint(class string) advice.Hint {
 }
 
 // most returns the points of a perfect answer.
-func (w pointTable) most(q *gradebook.Question) float64 {
+func (w pointTable) most(q *answersheet.Question) float64 {
 	switch {
 	case w.points != nil:
 		return slices.Max(slices.Collect(maps.Values(w.points)))

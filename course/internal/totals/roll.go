@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"runexp/course/internal/totals/internal/lms"
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	"runexp/internal/lists"
 	"runexp/internal/sheet"
 )
@@ -34,7 +34,7 @@ type rollEntry struct {
 }
 
 // NewRoll takes the columns of Options.IDs. It leaves out the rows with no student, which File refuses.
-func NewRoll(book *gradebook.Book, ids map[string]string) (*Roll, error) {
+func NewRoll(book *answersheet.Book, ids map[string]string) (*Roll, error) {
 	roster, err := newRoster(book, ids)
 	if err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ func NewRoll(book *gradebook.Book, ids map[string]string) (*Roll, error) {
 }
 
 // withoutUnnamed returns a copy of a book in which readRows skips the rows with no student, and those rows.
-func withoutUnnamed(book *gradebook.Book, roster *roster) (named *gradebook.Book, rows []int) {
+func withoutUnnamed(book *answersheet.Book, roster *roster) (named *answersheet.Book, rows []int) {
 	named = new(*book)
 	named.Answers = slices.Clone(book.Answers)
 	for i := range named.Answers {

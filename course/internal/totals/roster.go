@@ -10,7 +10,7 @@ import (
 
 	"runexp/course/internal/totals/internal/lms"
 	"runexp/internal/advice"
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	"runexp/internal/sheet"
 )
 
@@ -46,7 +46,7 @@ type roster struct {
 }
 
 // newRoster takes the columns that the user named, by part, and finds the others. A part that is named "" has none.
-func newRoster(book *gradebook.Book, named map[string]string) (*roster, error) {
+func newRoster(book *answersheet.Book, named map[string]string) (*roster, error) {
 	r := &roster{sheet: book.Sheet, rows: book.Rows(), columns: map[string]int{}}
 	headers := identityHeaders()
 	if strings.HasPrefix(book.Platform, "Canvas") {

@@ -6,7 +6,7 @@ import (
 
 	"runexp/course/internal/totals/internal/lms"
 	"runexp/internal/advice"
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 )
 
 // This file reads what each row says of its student.
@@ -36,15 +36,15 @@ type row struct {
 	name        name
 	writtenName string
 
-	attempt  int                 // as the sheet numbers it; 0 if it does not
-	question *gradebook.Question // nil if a row is a whole attempt
+	attempt  int                   // as the sheet numbers it; 0 if it does not
+	question *answersheet.Question // nil if a row is a whole attempt
 
 	// group is the same for the rows that their ids connect. It is -1 if the row has no id.
 	group int
 }
 
 // readRows returns the rows in the sheet's order.
-func readRows(book *gradebook.Book, roster *roster) ([]*row, error) {
+func readRows(book *answersheet.Book, roster *roster) ([]*row, error) {
 	var rows []*row
 	for i := range book.Answers {
 		a := &book.Answers[i]
@@ -56,7 +56,7 @@ func readRows(book *gradebook.Book, roster *roster) ([]*row, error) {
 		}
 		r := rows[len(rows)-1]
 		if !r.hasID() && len(r.name) == 0 {
-			return nil, book.Sheet.Errorf(a.Row, "this answer has no student; %s", gradebook.ColumnHint("student", "NAME"))
+			return nil, book.Sheet.Errorf(a.Row, "this answer has no student; %s", answersheet.ColumnHint("student", "NAME"))
 		}
 		if a.Question.ID != "" { // or else the student never saw the question
 			r.answers = append(r.answers, i)
@@ -69,7 +69,7 @@ func readRows(book *gradebook.Book, roster *roster) ([]*row, error) {
 }
 
 // newRow reads the row of an answer.
-func newRow(book *gradebook.Book, roster *roster, a *gradebook.Answer) *row {
+func newRow(book *answersheet.Book, roster *roster, a *answersheet.Answer) *row {
 	who := roster.identity(a.Row)
 	id, name := book.Identify(a)
 	if isPlaceholder(id) {

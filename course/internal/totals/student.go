@@ -7,7 +7,7 @@ import (
 
 	"runexp/course/internal/totals/internal/lms"
 	"runexp/internal/advice"
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	"runexp/internal/sheet"
 )
 
@@ -110,7 +110,7 @@ func (s student) check(in *sheet.Sheet) error {
 // attempts returns the rows of each attempt, from the first. Where the sheet does not number them, a question's rows
 // count in their order. That takes an id, since rows with only one name may as well be two students'.
 func (s student) attempts(in *sheet.Sheet) ([][]*row, error) {
-	byQuestion := map[*gradebook.Question][]*row{}
+	byQuestion := map[*answersheet.Question][]*row{}
 	numbers := map[*row]int{}
 	byNumber := map[int][]*row{}
 	for _, r := range s {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"runexp/course/internal/totals/internal/lms"
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 )
 
 // This file adds up each student's points, for a gradebook's file and for any other view of them.
@@ -34,7 +34,7 @@ type Attempt struct {
 // be of a book with the same answers. It also returns the most points that an attempt can earn. An unknown
 // Options.Attempt counts as best.
 func (o Options) Students(
-	roll *Roll, book *gradebook.Book, labels []string, marks []Mark,
+	roll *Roll, book *answersheet.Book, labels []string, marks []Mark,
 ) (students []Student, outOf float64, err error) {
 	scoring, err := newPointTable(labels, o.Points)
 	if err != nil {
@@ -79,7 +79,7 @@ func (o Options) counted(attempts []Attempt) int {
 }
 
 // result returns what a gradebook gets of a student.
-func (s Student) result(book *gradebook.Book, marks []Mark, scoring pointTable) lms.Result {
+func (s Student) result(book *answersheet.Book, marks []Mark, scoring pointTable) lms.Result {
 	attempt := s.Attempts[s.Counted]
 	result := lms.Result{Identity: s.identity, Total: attempt.Total}
 	for place, i := range attempt.Answers {

@@ -9,7 +9,7 @@ import (
 
 	"runexp/course/internal/totals/internal/lms"
 	"runexp/internal/advice"
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	"runexp/internal/lists"
 	"runexp/internal/scheme"
 	"runexp/internal/table"
@@ -42,7 +42,7 @@ type Mark struct {
 
 // File takes a mark for each of the book's answers. The labels are nil for scores.
 func (o Options) File(
-	book *gradebook.Book, labels []string, marks []Mark,
+	book *answersheet.Book, labels []string, marks []Mark,
 ) (f lms.File, notes []*advice.Message, err error) {
 	format, err := lms.Find(o.Format)
 	if err != nil {
@@ -114,9 +114,9 @@ func (o Options) QuoteAll() bool {
 }
 
 // checkReviewed refuses answers that await a person or, if they are to count, returns a note on them.
-func (o Options) checkReviewed(book *gradebook.Book, marks []Mark) (notes []*advice.Message, err error) {
+func (o Options) checkReviewed(book *answersheet.Book, marks []Mark) (notes []*advice.Message, err error) {
 	var flagged, ungraded int
-	var first *gradebook.Answer
+	var first *answersheet.Answer
 	for i, m := range marks {
 		switch {
 		case book.Answers[i].Text == "":
@@ -143,7 +143,7 @@ func (o Options) checkReviewed(book *gradebook.Book, marks []Mark) (notes []*adv
 }
 
 // noteUnanswered names the students who have no answer at all, since a title or a remark looks the same.
-func noteUnanswered(students []student, book *gradebook.Book) (notes []*advice.Message) {
+func noteUnanswered(students []student, book *answersheet.Book) (notes []*advice.Message) {
 	hasAnswer := func(r *row) bool {
 		return slices.ContainsFunc(r.answers, func(i int) bool { return book.Answers[i].Text != "" })
 	}
@@ -174,7 +174,7 @@ func noteJoinedByName(students []student) (notes []*advice.Message) {
 }
 
 // feedbackLine names the question by the start of its text, since students never see its id.
-func feedbackLine(a *gradebook.Answer, m Mark, points, most float64) string {
+func feedbackLine(a *answersheet.Answer, m Mark, points, most float64) string {
 	const longest = 100
 	question := wording.Shorten(cmp.Or(a.Question.Text, "Question "+a.Question.ID), longest)
 	line := fmt.Sprintf("%s (%s/%s)", question, scheme.Text(points), scheme.Text(most))

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"runexp/internal/advice"
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	"runexp/internal/rng"
 	. "runexp/internal/testenv"
 )
@@ -17,7 +17,7 @@ import (
 // totalsOf has a line for each student of a sheet of scores: the ids and the name that Canvas gets, and the total.
 func totalsOf(t *testing.T, text string, o Options) (lines []string, notes string, err error) {
 	t.Helper()
-	book := Must(gradebook.Open(Write(t, filepath.Join(t.TempDir(), "f.csv"), text), gradebook.Options{}))(t)
+	book := Must(answersheet.Open(Write(t, filepath.Join(t.TempDir(), "f.csv"), text), answersheet.Options{}))(t)
 	labels := Must(book.Interpret())(t)
 	marks := make([]Mark, len(book.Answers))
 	for i, a := range book.Answers {

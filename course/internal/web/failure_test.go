@@ -23,8 +23,8 @@ import (
 	"runexp/course/internal/machine"
 	"runexp/course/internal/totals"
 	"runexp/internal/advice"
+	"runexp/internal/answersheet"
 	"runexp/internal/atomicfile"
-	"runexp/internal/gradebook"
 	"runexp/internal/scheme"
 	"runexp/internal/sheet"
 	. "runexp/internal/testenv"
@@ -83,7 +83,7 @@ func workbookOf(t *testing.T, worksheets []string, rows ...string) string {
 // A sample is a file, and how it is read.
 type sample struct {
 	name, text string
-	reading    gradebook.Options
+	reading    answersheet.Options
 }
 
 // export takes a sample as far as it goes towards its totals, and returns the notes on the way.
@@ -91,7 +91,7 @@ func (s sample) export(t *testing.T, o totals.Options) (notes []*advice.Message,
 	path := filepath.Join(t.TempDir(), s.name)
 	file, _ := sheet.File(path)
 	Write(t, file, s.text)
-	book, err := gradebook.Open(path, s.reading)
+	book, err := answersheet.Open(path, s.reading)
 	if err != nil {
 		return nil, err
 	}
@@ -125,8 +125,8 @@ func badFiles(t *testing.T) []badFile {
 		return badFile{sample{name: name, text: text}, "file", words, words}
 	}
 	plain := func(text string) sample { return sample{name: "quiz.csv", text: text} }
-	with := func(text string, o gradebook.Options) sample { return sample{"quiz.csv", text, o} }
-	named := func(columns map[string][]string) sample { return with(graded, gradebook.Options{Columns: columns}) }
+	with := func(text string, o answersheet.Options) sample { return sample{"quiz.csv", text, o} }
+	named := func(columns map[string][]string) sample { return with(graded, answersheet.Options{Columns: columns}) }
 	return []badFile{
 		other("a.ods", zipOf(t, "mimetype", mimetype+"spreadsheet"), "(.ods); open it, and save or export it as .xlsx"),
 		other("a.odt", zipOf(t, "mimetype", mimetype+"text"), "is an OpenDocument text"),
@@ -161,7 +161,7 @@ func badFiles(t *testing.T) []badFile {
 		{sample{name: "a.xlsx", text: workbook}, "worksheet", "choose the worksheet", "a.xlsx#A"},
 		{sample{name: "a.xlsx#C", text: workbook}, "worksheet", "has no such worksheet", "a.xlsx#Sheet1"},
 		{plain(header + "ann,Why?,Gr\xf6\xdfe,1"), "encoding", "choose its encoding", "--encoding"},
-		{with(graded, gradebook.Options{Encoding: "none"}), "encoding", `No encoding is named "none"`, "WHATWG"},
+		{with(graded, answersheet.Options{Encoding: "none"}), "encoding", `No encoding is named "none"`, "WHATWG"},
 		{plain("Frage,Antwort\nWarum?,so"), "columns", `"Columns of answers"`, "--column answer=NAME"},
 		{plain("student,answer\nann,so\nann,no"), "columns", `column for "Questions"`, "--column question=NAME"},
 		{named(map[string][]string{"grade": {"Note"}}), "columns", `column for "Grades"`, "--column grade=NAME"},
@@ -237,7 +237,7 @@ func TestNoErrorOrNoteHasAFlagAFolderAKeyOrALibrarysWords(t *testing.T) {
 	}
 	questions := Write(t, filepath.Join(t.TempDir(), "questions.csv"), "question,reference\nWhy?,So.\nWho?,He.\n")
 	grades := Write(t, filepath.Join(t.TempDir(), "grades.csv"), header+"ann,Why?,so,1\nzed,Why?,new,1\n")
-	readings := []gradebook.Options{
+	readings := []answersheet.Options{
 		{},
 		{Encoding: "shift_jis"},
 		{Questions: questions},

@@ -5,7 +5,7 @@ import (
 
 	"runexp/data"
 	"runexp/grader"
-	"runexp/internal/gradebook"
+	"runexp/internal/answersheet"
 	"runexp/internal/scheme"
 	"runexp/internal/sheet"
 	"runexp/sampling"
@@ -59,7 +59,7 @@ func readReading(r *reader) Reading {
 	o.Zeros = one(r, "data.keep_zeros", boolean)
 	o.Scheme.Scale = one(r, "data.scale", optional(scale))
 	o.Scheme.Scales = table(r, "data.scales", scale)
-	for _, role := range gradebook.Roles() {
+	for _, role := range answersheet.Roles() {
 		if names := list(r, "data.columns."+role, nonEmpty); names != nil {
 			o.Columns[role] = names
 		}
