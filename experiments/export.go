@@ -3,7 +3,10 @@ package experiments
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,7 +17,6 @@ import (
 	"runexp/experiments/internal/plan"
 	"runexp/experiments/internal/stored"
 	"runexp/grader"
-	"runexp/grader/instant"
 	"runexp/internal/atomicfile"
 	"runexp/internal/lists"
 	"runexp/internal/overwrite"
@@ -69,13 +71,20 @@ func Export(ctx context.Context, o Options, pick Pick, dir string) error {
 	return c.print(dir + "\n")
 }
 
-// export writes the model and its card.
+// export writes the model. One in Hugging Face's form gets a card too, which tells of the experiment.
 func export(ctx context.Context, exporter *execute.Exporter, ch *plan.Choice, dir string) error {
-	if !ch.Cell.Variant.Kind.ByEpochs {
-		return exporter.Save(ctx, ch, dir)
+	if err := exporter.Save(ctx, ch, dir); err != nil {
+		return err
 	}
-	metadata, err := exporter.Export(ctx, ch, dir)
+	text, err := os.ReadFile(filepath.Join(dir, models.GraderFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
 	if err != nil {
+		return err
+	}
+	var metadata models.Grader
+	if err := json.Unmarshal(text, &metadata); err != nil {
 		return err
 	}
 	all, err := stored.Results(exporter.Experiment)
@@ -95,7 +104,7 @@ func picked(e *stored.Experiment, p Pick) (*plan.Choice, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.Untrained() && c.Variant.Kind.ByEpochs {
+	if c.Untrained() && c.Variant.ByEpochs {
 		return nil, fmt.Errorf("%s trains nothing; to grade with it, give --model %s", c, c.Variant.Model.Written)
 	}
 	wanted := strings.TrimPrefix(p.Selection, "val_")
@@ -119,7 +128,7 @@ func pickedCell(e *stored.Experiment, p Pick) (*plan.Cell, error) {
 	p.Seed = cmp.Or(p.Seed, strconv.FormatInt(e.Config.Seeds[0], 10))
 	is := func(wanted, own string) bool { return wanted == "" || wanted == own }
 	cells := lists.Filter(e.Cells, func(c *plan.Cell) bool {
-		return c.Variant.Kind.Saves && is(p.Variant, c.Variant.Name) && is(p.Data, c.Corpus.Name) &&
+		return c.Variant.Kind.IsExport != nil && is(p.Variant, c.Variant.Name) && is(p.Data, c.Corpus.Name) &&
 			is(p.Strategy, c.Strategy) && is(p.Budget, c.Budget.String()) && is(p.Seed, strconv.FormatInt(c.Seed, 10))
 	})
 	if len(cells) == 0 {
@@ -148,11 +157,7 @@ func checkFolder(e *stored.Experiment, kind grader.Kind, dir string) error {
 	}
 	files, err := os.ReadDir(dir)
 	files = lists.Filter(files, func(f os.DirEntry) bool { return !strings.HasSuffix(f.Name(), atomicfile.Suffix) })
-	exported := slices.ContainsFunc(files, func(f os.DirEntry) bool { return f.Name() == models.GraderFile })
-	if !kind.ByEpochs {
-		exported = instant.IsExport(dir)
-	}
-	if err != nil || len(files) > 0 && !exported {
+	if err != nil || len(files) > 0 && !kind.IsExport(dir) {
 		return fmt.Errorf("--output %s is there already, and is no exported model of this kind; choose a new folder", dir)
 	}
 	return nil

@@ -102,6 +102,7 @@ func keyCases(t *testing.T) map[string]keyCase {
 		"lstm.epochs":             {"2", lstm},
 		"lstm.batch_size":         {"2", lstm},
 		"lstm.learning_rate":      {"0.1", lstm},
+		"lstm.tune":               {"true", lstm},
 		"lstm.balanced":           {"false", lstm},
 		"llm.model":               {"b", llm},
 		"llm.extra":               {`'{"top_k": 1}'`, llm},

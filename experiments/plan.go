@@ -47,8 +47,8 @@ func printPlan(ctx context.Context, c command, listRuns bool) error {
 		if slower := execute.SlowerPrecision(e, estimate, info); slower != "" {
 			c.note("%s", slower)
 		}
-		if err := estimate.Fits(info); err != nil {
-			c.note("%v", err)
+		if estimate.TooLarge != nil {
+			c.note("%v", estimate.TooLarge)
 		}
 	}
 	parts := []string{planTotals(e, estimate, info)}
@@ -72,7 +72,7 @@ func planTotals(e *stored.Experiment, estimate *execute.Estimate, info compute.I
 			gigabytes(estimate.Memory), gigabytes(estimate.Disk))
 	}
 	if estimate.Untimed > 0 {
-		text += fmt.Sprintf("There is no estimate for %d samples, whose grader is not trained by epochs.\n", estimate.Untimed)
+		text += fmt.Sprintf("There is no estimate for %d samples, whose kind of grader gives none.\n", estimate.Untimed)
 	}
 	return text + e.Askers()
 }

@@ -10,7 +10,8 @@ import (
 	"runexp/train"
 )
 
-// A Kind is a family of graders, which a config names in model.kind.
+// A Kind is a family of graders, which a config names in model.kind. What a learner or a grader can do is told by the
+// interfaces that it has. A Kind has only what no interface tells.
 type Kind struct {
 	Name string
 	// New reads no file and downloads nothing; a learner that must is an Opener. One Kind serves one worker, so its
@@ -19,26 +20,33 @@ type Kind struct {
 	// Options, if the kind has any, returns a pointer to a new struct with toml tags, which holds the defaults.
 	// A config sets them in a table that has the kind's name. A field of the type Place, or []Place, names a model.
 	Options func() any
-	// Reads has the keys, or their tables, that it heeds among those of a checkpoint, its input and its training, and
-	// data.missing_as_wrong. A kind that is ByEpochs heeds all but the last, and one that is External heeds that.
+	// Reads has the keys, or their tables, that it heeds among those that only some kinds do: model, input, train,
+	// data.nli and data.missing_as_wrong. A Trainable heeds the grid in train without being listed.
 	Reads []string
+	// IsExport reports whether a folder has one of its saved graders. It is nil unless its graders are Savers.
+	IsExport func(dir string) bool
+	// Estimate returns what the work of its Trainables will take on a device. It may be nil.
+	Estimate func(d compute.Device, workloads []Workload) (Estimate, error)
 
-	// ByEpochs says that its learners are Trainable.
-	ByEpochs bool
 	// OnDevice says that it computes on the device, whose precision is then part of its runs' names.
 	OnDevice bool
-	// Saves says that its graders are Savers, so it can be exported.
-	Saves bool
-	// Asks says that its graders are Askers, and its learners Choosers.
-	// The first such kind chooses the samples of the strategy doubt.
-	Asks bool
+	// NeedsSample says that it cannot grade at a budget of 0.
+	NeedsSample bool
 	// Quick says that it takes a moment, and needs no device and no download. Any command that needs its
 	// predictions makes them, on all cores at once, and plans and status do not count that as work.
 	Quick bool
-	// NeedsSample says that it cannot grade at a budget of 0.
-	NeedsSample bool
-	// External says that it learned outside runexp, from labels that cannot be counted.
+	// External says that a quick kind learned outside runexp, from labels that cannot be counted.
 	External bool
+}
+
+// Prototype returns a learner that has some options and no data, for the interfaces that it has. It returns nil if
+// the kind needs more than that.
+func (k Kind) Prototype(options any) Learner {
+	learner, err := k.New(Spec{Options: options})
+	if err != nil {
+		return nil
+	}
+	return learner
 }
 
 // A Spec is what a config says of a variant's grader, and the grades that it must give.
@@ -58,8 +66,10 @@ type Spec struct {
 	NLI map[string]string
 	// Regression says to learn scores as a number, and not as ordered classes.
 	Regression bool
-	// Training is the first point of the grid. An experiment gives a Trainable each point itself.
+	// Training is the point of the grid that Fit trains with.
 	Training train.Settings
+	// Grid has all the points that a Trainable will be given, so that it can refuse one.
+	Grid []train.Settings
 	// ReferenceSeed and AllReferences say how each Question's references were chosen; see sampling.References.
 	ReferenceSeed *int64
 	AllReferences bool
@@ -105,7 +115,7 @@ type Opener interface {
 	Open(ctx context.Context, r Resources) error
 }
 
-// A Chooser is a Learner that can choose the samples of other kinds.
+// A Chooser is a Learner whose graders are Askers. The first kind that has one chooses by the strategy doubt.
 type Chooser interface {
 	// Models returns the names of those that it opens for that.
 	Models() []string
@@ -145,21 +155,3 @@ type Resources struct {
 	// Replies is the folder that keeps a language model's replies. It may not exist yet.
 	Replies string
 }
-
-// A Trainable is a Learner that package train fine-tunes by epochs. An experiment does not call its Fit, but trains
-// it over the grid, with checkpoints, selection, resuming and later stages, and can export it.
-type Trainable interface {
-	Learner
-	Pin() Pin
-	// Checkpoint returns the model that training starts from. It is nil if only NeedPin was met.
-	Checkpoint() *models.Checkpoint
-	// Encode returns the model's input for some answers, as a model that trained on a sample reads them.
-	Encode(sample Sample, answers []Graded) ([]models.Example, error)
-	// Metadata returns what grading needs besides the weights that trained on a sample.
-	Metadata(sample Sample) models.Grader
-	// Grader grades with some weights, for which logits stands.
-	Grader(metadata models.Grader, logits Logits) Grader
-}
-
-// Logits gives a model's outputs, as train.Trainer's Predict does.
-type Logits func(ctx context.Context, examples []models.Example) ([]train.Logits, error)

@@ -219,7 +219,7 @@ func TestRobertaLargeFitsA16GBCard(t *testing.T) {
 	for p, size := range map[compute.Precision]int{compute.FP32: 4, compute.BF16: 2} {
 		info := compute.Info{Precision: p, ActivationSize: size, Memory: 15_000 << 20} // what a T4 shows
 		tokens := capacity(large, info)
-		bytes := Memory(large, info, true)
+		bytes := batching.Size(large).TrainingBytes(info, batching.Tuning{}, tokens, tokens)
 		if tokens < 32*100 || bytes > info.Memory-batching.Reserve {
 			t.Errorf("%s: pieces of %d tokens take %d MB", p, tokens, bytes>>20)
 		}

@@ -66,19 +66,10 @@ func (t *Trainer) Resume(
 	if s.Balanced {
 		t.lossWeights = balance(examples, t.model.Out().W.Rows)
 	}
-	update := compute.AdamW{
-		M:       t.m,
-		V:       t.v,
-		Live:    t.liveSpans(examples, s),
-		Beta1:   s.Beta1,
-		Beta2:   s.Beta2,
-		Eps:     s.Epsilon,
-		Decay:   s.WeightDecay,
-		MaxNorm: s.MaxGradNorm,
-	}
+	live := t.liveSpans(examples, s)
 	report := func() error { return after(t.at.Epochs+1, t.at.Loss/float64(len(examples))) }
 	for t.at.Epochs < s.Epochs {
-		if err := t.epoch(ctx, formsIn(t.at.Epochs, examples, s.Seed), s, update); err != nil {
+		if err := t.epoch(ctx, formsIn(t.at.Epochs, examples, s.Seed), s, live); err != nil {
 			return unlessStop(err)
 		}
 		if err := t.endEpoch(s, report); err != nil {
@@ -120,23 +111,24 @@ func (t *Trainer) liveSpans(examples []models.Example, s Settings) (spans []comp
 }
 
 // epoch makes the updates that the current epoch lacks.
-func (t *Trainer) epoch(ctx context.Context, examples []models.Example, s Settings, update compute.AdamW) error {
+func (t *Trainer) epoch(ctx context.Context, examples []models.Example, s Settings, live []compute.Span) error {
 	epoch := t.at.Epochs + 1
 	windows := batching.Schedule{Seed: s.Seed, Window: s.Window}.Windows(epoch, len(examples))
-	update.Step = t.at.Epochs*len(windows) + t.at.Windows
+	done := t.at.Epochs*len(windows) + t.at.Windows
 	for group := range slices.Chunk(windows[t.at.Windows:], stepsPerCheck) {
 		// The updates before an interruption are still recorded, so that the training can resume after them.
 		var interrupted error
 		var made []Update
 		for i, window := range group {
-			key := rng.Key(s.Seed, "dropout", strconv.Itoa(update.Step))
+			key := rng.Key(s.Seed, "dropout", strconv.Itoa(done))
 			interrupted = t.accumulate(ctx, examples, window, key, t.readings.Slice(i, i+1))
 			if interrupted != nil {
 				t.learning.Discard() // the window starts again when the training resumes
 				break
 			}
-			update.Rate = s.rate(update.Step, s.Epochs*len(windows))
-			update.Step++
+			update := s.AdamW(done, s.Epochs*len(windows))
+			update.M, update.V, update.Live = t.m, t.v, live
+			done++
 			if t.MeasureNorms {
 				update.Norm = t.readings.Slice(stepsPerCheck+i, stepsPerCheck+i+1)
 			}

@@ -13,7 +13,7 @@ import (
 // spareCopies returns how many copies of the weights fit beside the training that takes the most memory.
 func (t *Trainer) spareCopies() int {
 	info := t.device.Info()
-	free := info.Memory - info.Taken - batching.Reserve - Settings{Average: 1}.Memory(t.size, info)
+	free := info.Memory - info.Taken - batching.Reserve - mostMemory(t.size, info)
 	return int(free / (4 * int64(t.size.Parameters)))
 }
 
@@ -55,7 +55,9 @@ func (t *Trainer) Recall(name string) bool {
 }
 
 // SaveHeld is Save for held weights, which it leaves held.
-func (t *Trainer) SaveHeld(name, path string) error { return t.writeFile(path, nil, t.held[name]) }
+func (t *Trainer) SaveHeld(name, path string) error {
+	return WriteSnapshot(t.device, path, nil, t.held[name])
+}
 
 // Release forgets held weights.
 func (t *Trainer) Release(name string) {

@@ -6,23 +6,10 @@ import (
 	"runexp/models"
 )
 
-// Memory returns the most bytes that a model takes on a device, for training or only for prediction.
-// It takes less if no batch is full.
-func Memory(s models.Size, info compute.Info, training bool) int64 {
-	if training {
-		return Settings{}.Memory(s, info)
-	}
-	return batching.Size(s).PredictionBytes(info, capacity(s, info))
-}
-
-// Memory is like the function Memory, for a training with these settings.
-func (s Settings) Memory(size models.Size, info compute.Info) int64 {
-	if s.Calibrate {
-		return Memory(size, info, false)
-	}
-	tuning := batching.Tuning{FrozenLayers: s.FrozenLayers, LoRARank: s.LoRARank, Averaged: s.Average > 0}
+// mostMemory returns the bytes of the training that takes the most: one of all the weights, with their mean.
+func mostMemory(size models.Size, info compute.Info) int64 {
 	full := capacity(size, info)
-	return batching.Size(size).TrainingBytes(info, tuning, full, full)
+	return batching.Size(size).TrainingBytes(info, batching.Tuning{Averaged: true}, full, full)
 }
 
 // capacity returns the most tokens in a batch.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"runexp/internal/compute"
 	"runexp/internal/nn"
 )
 
@@ -70,6 +71,19 @@ func (s Settings) alpha() float64 {
 func (s Settings) tuning() nn.Tuning {
 	scale := s.alpha() / float64(max(s.LoRARank, 1))
 	return nn.Tuning{Frozen: s.FrozenLayers, Rank: s.LoRARank, Scale: float32(scale)}
+}
+
+// AdamW returns the optimizer's numbers for the update that follows done of total.
+func (s Settings) AdamW(done, total int) compute.AdamW {
+	return compute.AdamW{
+		Step:    done + 1,
+		Rate:    s.rate(done, total),
+		Beta1:   s.Beta1,
+		Beta2:   s.Beta2,
+		Eps:     s.Epsilon,
+		Decay:   s.WeightDecay,
+		MaxNorm: s.MaxGradNorm,
+	}
 }
 
 // rate returns the learning rate after done of total updates, as Transformers' schedules do.

@@ -23,11 +23,13 @@ const (
 )
 
 // Save writes the current weights to a file.
-func (t *Trainer) Save(path string) error { return t.writeFile(path, nil, t.model.Params().Value) }
+func (t *Trainer) Save(path string) error {
+	return WriteSnapshot(t.device, path, nil, t.model.Params().Value)
+}
 
 // Restore sets the weights to those that Save wrote. If it fails they are undefined.
 func (t *Trainer) Restore(path string) error {
-	_, err := t.readFile(path, t.model.Params().Value)
+	_, err := ReadSnapshot(t.device, path, t.model.Params().Value)
 	return err
 }
 
@@ -45,7 +47,7 @@ func (t *Trainer) SaveState(path string, notes any) error {
 	if err != nil {
 		return err
 	}
-	return t.writeFile(path, header, t.state()...)
+	return WriteSnapshot(t.device, path, header, t.state()...)
 }
 
 func (t *Trainer) state() []compute.Buffer {
@@ -57,7 +59,7 @@ func (t *Trainer) RestoreState(path string, s Settings, notes any) error {
 	if err := t.prepare(s); err != nil {
 		return err
 	}
-	text, err := t.readFile(path, t.state()...)
+	text, err := ReadSnapshot(t.device, path, t.state()...)
 	if err != nil {
 		return err
 	}
@@ -67,7 +69,8 @@ func (t *Trainer) RestoreState(path string, s Settings, notes any) error {
 	return err
 }
 
-func (t *Trainer) writeFile(path string, header []byte, buffers ...compute.Buffer) error {
+// WriteSnapshot writes a header and some of a device's buffers to a file.
+func WriteSnapshot(d compute.Device, path string, header []byte, buffers ...compute.Buffer) error {
 	return atomicfile.Stream(path, func(f *os.File) error {
 		sum := crc32.NewIEEE()
 		w := io.MultiWriter(f, sum)
@@ -76,7 +79,7 @@ func (t *Trainer) writeFile(path string, header []byte, buffers ...compute.Buffe
 			return err
 		}
 		for chunk, values := range chunks(buffers) {
-			if err := t.device.Read(values, chunk); err != nil {
+			if err := d.Read(values, chunk); err != nil {
 				return err
 			}
 			if _, err := w.Write(asBytes(values)); err != nil {
@@ -87,7 +90,8 @@ func (t *Trainer) writeFile(path string, header []byte, buffers ...compute.Buffe
 	})
 }
 
-func (t *Trainer) readFile(path string, buffers ...compute.Buffer) (header []byte, err error) {
+// ReadSnapshot fills the buffers from such a file. If it fails they are undefined.
+func ReadSnapshot(d compute.Device, path string, buffers ...compute.Buffer) (header []byte, err error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -104,7 +108,7 @@ func (t *Trainer) readFile(path string, buffers ...compute.Buffer) (header []byt
 		if _, err := io.ReadFull(r, asBytes(values)); err != nil {
 			return nil, damaged
 		}
-		t.device.Write(chunk, values)
+		d.Write(chunk, values)
 	}
 	var saved uint32
 	if err := binary.Read(f, binary.LittleEndian, &saved); err != nil || saved != sum.Sum32() {

@@ -18,6 +18,9 @@ func (s Speed) Time(cost float64, updates, copies int) time.Duration {
 	return time.Duration(seconds * float64(time.Second))
 }
 
+// SecondsPerCost returns the time of one unit of Cost.
+func (s Speed) SecondsPerCost() float64 { return s.perCost }
+
 // Measure times a model's widest layer and an update of it on the device. That
 // takes a fraction of a second, and needs no weights.
 func Measure(s models.Size, d compute.Device) (speed Speed, err error) {

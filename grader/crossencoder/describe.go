@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"runexp/grader"
+	"runexp/grader/internal/grid"
 	"runexp/internal/lists"
 	"runexp/internal/store"
 	"runexp/models"
@@ -95,26 +96,14 @@ func describeCalibration(runs []*grader.Run) string {
 		"(class-balanced loss " + strings.Join(balanced, ", ") + ")."
 }
 
-// describeTuning leaves out the options that are off in every run.
 func describeTuning(runs []*grader.Run) string {
-	const mostValues = 8
-	var settings [][]store.Setting
+	var settings []store.Settings
 	for _, r := range runs {
-		settings = append(settings, r.Settings.List())
-	}
-	var parts []string
-	for i, setting := range settings[0] {
-		values := lists.Distinct(settings, func(s []store.Setting) string { return s[i].Value })
-		if len(values) > mostValues {
-			values = []string{fmt.Sprint(len(values), " values")}
-		}
-		if !slices.Equal(values, []string{store.Off}) {
-			parts = append(parts, setting.Name+" "+strings.Join(values, ", "))
-		}
+		settings = append(settings, r.Settings)
 	}
 	subject := "All weights were"
 	if slices.ContainsFunc(runs, func(r *grader.Run) bool { return r.Settings.FrozenLayers+r.Settings.LoRARank > 0 }) {
 		subject = "It was"
 	}
-	return fmt.Sprintf("%s trained with AdamW (%s).", subject, strings.Join(parts, "; "))
+	return fmt.Sprintf("%s trained with AdamW (%s).", subject, grid.Describe(settings))
 }

@@ -4,12 +4,14 @@ package crossencoder
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 
 	"runexp/grader"
 	"runexp/grader/internal/pinned"
 	"runexp/internal/compute"
+	"runexp/internal/nn/batching"
 	"runexp/internal/scheme"
 	"runexp/internal/store"
 	"runexp/models"
@@ -21,9 +23,10 @@ func Kind() grader.Kind {
 	shared := newLibrary()
 	return grader.Kind{
 		Name:     "crossencoder",
-		ByEpochs: true,
+		Reads:    []string{"model.name", "model.revision", "model.classes", "input", "train", "data.nli"},
+		IsExport: isExport,
+		Estimate: estimate,
 		OnDevice: true,
-		Saves:    true,
 		New: func(s grader.Spec) (grader.Learner, error) {
 			if err := checkGradedReferences(s); err != nil {
 				return nil, err
@@ -90,6 +93,20 @@ func (l *learner) Open(ctx context.Context, r grader.Resources) error {
 	l.pin = opened.pin
 	l.checkpoint = opened.checkpoint
 	l.examples = opened.cacheFor(l.spec.Template)
+	return l.checkFrozenLayers()
+}
+
+func (l *learner) checkFrozenLayers() error {
+	fault := func(err error) error { return &grader.KeyError{Key: "train.freeze_layers", Err: err} }
+	size := batching.Size(l.checkpoint.Size())
+	if slices.ContainsFunc(l.spec.Grid, func(s train.Settings) bool { return s.FrozenLayers > size.Layers }) {
+		return fault(fmt.Errorf("%s has only %d layers", l.spec.Model.Written, size.Layers))
+	}
+	for _, s := range l.spec.Grid {
+		if err := size.CheckFrozen(s.FrozenLayers); err != nil {
+			return fault(fmt.Errorf("%s: %w", l.spec.Model.Written, err))
+		}
+	}
 	return nil
 }
 
@@ -98,8 +115,6 @@ func (l *learner) Name() string { return filepath.Base(l.spec.Model.Written) }
 func (l *learner) ReadsReferences() bool { return l.spec.Template.Reads("reference") }
 
 func (l *learner) Pin() grader.Pin { return l.pin }
-
-func (l *learner) Checkpoint() *models.Checkpoint { return l.checkpoint }
 
 func (l *learner) Identity() []any {
 	parts := []any{l.pin.Digest, l.pin.Labels, l.spec.Template}
@@ -118,42 +133,42 @@ func (l *learner) Identity() []any {
 	return parts
 }
 
-func (l *learner) Metadata(sample grader.Sample) models.Grader {
-	return models.Grader{
+// input returns how a model that trained on a sample reads answers.
+func (l *learner) input(sample grader.Sample) input {
+	metadata := models.Grader{
 		Template:      l.spec.Template,
 		Labels:        l.checkpoint.Labels,
 		ReferenceSeed: l.spec.ReferenceSeed,
 		AllReferences: l.spec.AllReferences,
 		Graded:        gradedReferences(l.spec, sample),
 	}
-}
-
-func (l *learner) input(metadata models.Grader) input {
 	return input{checkpoint: l.checkpoint, metadata: metadata, cache: l.examples}
 }
 
-func (l *learner) Encode(sample grader.Sample, answers []grader.Graded) ([]models.Example, error) {
-	return l.input(l.Metadata(sample)).labelled(answers)
-}
-
-func (l *learner) Grader(metadata models.Grader, logits grader.Logits) grader.Grader {
-	return &model{input: l.input(metadata), logits: logits}
+func (l *learner) Truncation(sample grader.Sample, answers []grader.Graded) (limit, truncated int) {
+	in := l.input(sample)
+	for _, a := range answers {
+		if in.example(content{a.Question, a.Text}).Truncated {
+			truncated++
+		}
+	}
+	return min(l.spec.Template.MaxTokens, l.checkpoint.Size().MaxTokens), truncated
 }
 
 // Fit trains with the first point of the grid, and keeps the last epoch.
 func (l *learner) Fit(ctx context.Context, sample grader.Sample) (grader.Grader, error) {
-	examples, err := l.Encode(sample, sample.Answers)
+	in := l.input(sample)
+	examples, err := in.labelled(sample.Answers)
 	if err != nil {
 		return nil, err
 	}
-	metadata := l.Metadata(sample)
 	if l.checkpoint.Scores {
-		metadata.Scales = map[string]scheme.Scale{}
+		in.metadata.Scales = map[string]scheme.Scale{}
 		for _, a := range sample.Answers {
-			metadata.Scales[a.Question.ID] = *a.Question.Scale
+			in.metadata.Scales[a.Question.ID] = *a.Question.Scale
 		}
 	}
-	m, err := load(ctx, l.input(metadata), l.device(), sample.Seed)
+	m, err := load(ctx, in, l.device(), sample.Seed)
 	if err != nil {
 		return nil, err
 	}

@@ -13,12 +13,17 @@ import (
 // A library has the checkpoints that a kind's learners have opened, by their keys among the pins. Learners that
 // share a checkpoint are trained one after another without loading it again.
 type library struct {
-	plain  map[string]*models.Checkpoint
-	headed map[string]*opened
+	plain     map[string]*models.Checkpoint
+	headed    map[string]*opened
+	untrained map[start]untrainedLogits
 }
 
 func newLibrary() *library {
-	return &library{plain: map[string]*models.Checkpoint{}, headed: map[string]*opened{}}
+	return &library{
+		plain:     map[string]*models.Checkpoint{},
+		headed:    map[string]*opened{},
+		untrained: map[start]untrainedLogits{},
+	}
 }
 
 // An opened checkpoint has the head for a task.

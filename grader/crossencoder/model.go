@@ -2,6 +2,8 @@ package crossencoder
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"runexp/grader"
@@ -14,11 +16,15 @@ import (
 // chunkSize is how many answers are tokenized at a time. It bounds memory, and still fills a GPU.
 const chunkSize = 512
 
+// A logitsFunc gives a model's outputs, as train.Trainer's Predict does.
+type logitsFunc func(ctx context.Context, examples []models.Example) ([]train.Logits, error)
+
 // A model is the one path from answers to predictions, for experiments and for a teacher's sheet alike.
 type model struct {
 	input    input
-	logits   grader.Logits
-	trainer  *train.Trainer        // nil if the weights are the caller's
+	logits   logitsFunc
+	trainer  *train.Trainer
+	borrowed bool                  // the trainer is a training's, and stays open
 	progress func(done, total int) // may be nil
 }
 
@@ -87,7 +93,7 @@ func (m *model) predict(ctx context.Context, contents []content, into map[conten
 	return nil
 }
 
-// Save writes a Hugging Face folder. It needs a model with weights of its own, as Fit and Load return.
+// Save writes a Hugging Face folder.
 func (m *model) Save(dir string) error {
 	if err := m.trainer.Export(dir); err != nil {
 		return err
@@ -95,8 +101,13 @@ func (m *model) Save(dir string) error {
 	return m.input.metadata.Write(dir)
 }
 
+func isExport(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, models.GraderFile))
+	return err == nil
+}
+
 func (m *model) Close() error {
-	if m.trainer != nil {
+	if !m.borrowed {
 		m.trainer.Close()
 	}
 	return nil

@@ -46,8 +46,7 @@ func Kind() grader.Kind {
 	return grader.Kind{
 		Name:     Name,
 		OnDevice: true,
-		Saves:    true,
-		Asks:     true,
+		IsExport: IsExport,
 		Reads:    Options{}.Reads(),
 		Options: func() any {
 			const encoder = "sentence-transformers/all-MiniLM-L6-v2"

@@ -40,6 +40,9 @@ type Options struct {
 	Reminders int `toml:"reminders"`
 }
 
+// Server returns the keys that name the server, which augmentation uses too.
+func (o Options) Server() chat.Options { return o.Options }
+
 // Kind returns the kind llm.
 func Kind() grader.Kind {
 	// Learners share a server's client, so that its rate limit holds for them all.

@@ -12,12 +12,14 @@ import (
 	"strings"
 
 	"runexp/grader"
+	"runexp/grader/internal/grid"
 	"runexp/grader/internal/pinned"
 	"runexp/grader/lstm/internal/vectors"
+	"runexp/internal/store"
 )
 
-// Name is the kind's, and that of its table in a config.
-const Name = "lstm"
+// name is the kind's, and that of its table in a config.
+const name = "lstm"
 
 // version is part of a run's name. Raise it with any change to the network, its training or the reading of vectors.
 const version = 1
@@ -26,7 +28,7 @@ const version = 1
 func Kind() grader.Kind {
 	tables := map[string]vectors.Table{}
 	return grader.Kind{
-		Name:        Name,
+		Name:        name,
 		NeedsSample: true,
 		Reads:       []string{"input.max_tokens"},
 		Options:     func() any { return defaults() },
@@ -34,6 +36,9 @@ func Kind() grader.Kind {
 			l := &learner{spec: s, options: *s.Options.(*Options), tables: tables}
 			if err := l.options.check(); err != nil {
 				return nil, err
+			}
+			if l.options.Tune {
+				return tunable{l}, l.options.checkTuning(s.Grid)
 			}
 			return l, nil
 		},
@@ -58,7 +63,7 @@ func (l *learner) Open(ctx context.Context, r grader.Resources) error {
 			return err
 		}
 		if err != nil {
-			return &grader.KeyError{Key: Name + ".vectors", Err: err}
+			return &grader.KeyError{Key: name + ".vectors", Err: err}
 		}
 	}
 	l.pin = r.Pinned(key)
@@ -75,7 +80,7 @@ func (l *learner) open(ctx context.Context, key string, r grader.Resources) erro
 			return err
 		}
 		if file.Partial {
-			r.Note("%s: read the first %d vectors; %s.max_words reads more", place.Written, l.options.MaxWords, Name)
+			r.Note("%s: read the first %d vectors; %s.max_words reads more", place.Written, l.options.MaxWords, name)
 		}
 		r.Pin(key, grader.Pin{Name: place.Written, Digest: file.Digest})
 		l.tables[key] = file
@@ -114,7 +119,7 @@ func (l *learner) Identity() []any {
 	return []any{version, l.pin.Digest, l.spec.Template.MaxTokens, l.spec.Scales, l.options}
 }
 
-func (l *learner) Describe([]*grader.Run) string {
+func (l *learner) Describe(runs []*grader.Run) string {
 	o := l.options
 	texts := "the answer alone"
 	if l.siamese() {
@@ -124,7 +129,7 @@ func (l *learner) Describe([]*grader.Run) string {
 	switch {
 	case l.spec.Scales != nil:
 		loss = "squared error"
-	case o.Balanced:
+	case o.Balanced || slices.ContainsFunc(runs, func(r *grader.Run) bool { return r.Settings.Balanced }):
 		loss = "class-balanced cross-entropy"
 	}
 	return strings.Join([]string{
@@ -132,8 +137,26 @@ func (l *learner) Describe([]*grader.Run) string {
 			o.Hidden, o.Pooling, texts),
 		fmt.Sprintf("Its input was the frozen word vectors of %s (%.12s).",
 			o.Vectors.Written, cmp.Or(l.pin.Revision, l.pin.Digest)),
-		fmt.Sprintf("It was trained on the %s by AdamW for %d epochs or %d updates, whichever was more, in batches of %d, "+
-			"with dropout of %g and a learning rate that fell linearly from %g to 0.",
-			loss, o.Epochs, minUpdates, o.BatchSize, o.Dropout, o.LearningRate),
+		fmt.Sprintf("It was trained on the %s by AdamW%s.", loss, l.describeTraining(runs)),
 	}, " ")
+}
+
+// describeTraining returns the end of a sentence. With Tune, it tells what the runs did.
+func (l *learner) describeTraining(runs []*grader.Run) string {
+	o := l.options
+	if !o.Tune {
+		return fmt.Sprintf(" for %d epochs or %d updates, whichever was more, in batches of %d, "+
+			"with dropout of %g and a learning rate that fell linearly from %g to 0",
+			o.Epochs, minUpdates, o.BatchSize, o.Dropout, o.LearningRate)
+	}
+	if len(runs) == 0 {
+		return ""
+	}
+	var settings []store.Settings
+	for _, r := range runs {
+		s := r.Settings
+		s.Dropout = cmp.Or(s.Dropout, &o.Dropout)
+		settings = append(settings, s)
+	}
+	return " (" + grid.Describe(settings) + ")"
 }

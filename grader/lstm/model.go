@@ -4,22 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"runexp/grader"
 	"runexp/grader/lstm/internal/bilstm"
-	"runexp/internal/rng"
+	"runexp/train"
 )
-
-// minUpdates lengthens the training on a small sample, whose epochs have only an update or two.
-const minUpdates = 100
 
 // A model is a trained network.
 type model struct {
 	*learner
-	network *bilstm.Network
-	outputs outputs
+	network  *bilstm.Network
+	outputs  outputs
+	borrowed bool // the network is a training's, and stays open
 }
 
 // An input is an answer as the network reads it.
@@ -42,78 +39,37 @@ func (l *learner) encode(a grader.Answer) input {
 	return in
 }
 
+// Fit keeps the last epoch.
 func (l *learner) Fit(ctx context.Context, sample grader.Sample) (grader.Grader, error) {
 	if len(sample.Answers) == 0 {
 		return nil, errors.New("an LSTM needs at least one graded answer")
 	}
-	outputs, err := newOutputs(l.spec, sample.Answers, l.options.Balanced)
+	job := grader.Job{Sample: sample, Settings: l.options.settings()}
+	if l.options.Tune {
+		job.Settings = l.spec.Training
+	}
+	job.Settings.Seed = sample.Seed
+	network, err := bilstm.New(l.config(job), sample.Seed)
 	if err != nil {
 		return nil, err
 	}
-	network, err := bilstm.New(bilstm.Config{
-		Width:     l.table.Width(),
-		Hidden:    l.options.Hidden,
-		Outputs:   outputs.size(),
-		Siamese:   l.siamese(),
-		Attention: l.options.Pooling == "attention",
-		Dropout:   float32(l.options.Dropout),
-	}, sample.Seed)
-	if err != nil {
-		return nil, err
+	t := l.training(job, network)
+	err = t.Train(ctx, sample.Answers, grader.Hooks{Epoch: func(int, float64) error { return nil }})
+	if err == nil {
+		return &t.model, nil
 	}
-	m := &model{learner: l, network: network, outputs: outputs}
-	if err := m.train(ctx, sample); err != nil {
-		network.Close()
-		return nil, err
+	t.Close()
+	if errors.Is(err, train.ErrDiverged) { // only a run by epochs records that as its result
+		return nil, fmt.Errorf("the LSTM's loss is not finite in epoch %d; lower %s.learning_rate", t.at.Epochs+1, name)
 	}
-	return m, nil
+	return nil, err
 }
-
-// train pairs an answer with one of its question's references in each epoch, in turn.
-func (m *model) train(ctx context.Context, sample grader.Sample) error {
-	inputs := make([]input, len(sample.Answers))
-	for i, a := range sample.Answers {
-		inputs[i] = m.encode(a.Answer)
-	}
-	perEpoch := ceilDiv(len(inputs), m.options.BatchSize)
-	epochs := max(m.options.Epochs, ceilDiv(minUpdates, perEpoch))
-	random := rng.New(sample.Seed, "lstm order")
-	update := 0
-	for epoch := range epochs {
-		var examples []bilstm.Example
-		for _, i := range random.Perm(len(inputs)) {
-			e := inputs[i].examples[(epoch+i)%len(inputs[i].examples)]
-			e.Target, e.Weight = m.outputs.target(i)
-			examples = append(examples, e)
-		}
-		for batch := range slices.Chunk(examples, m.options.BatchSize) {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			left := 1 - float64(update)/float64(epochs*perEpoch)
-			loss, err := m.network.Train(batch, left*m.options.LearningRate)
-			if err != nil {
-				return err
-			}
-			if math.IsNaN(loss) || math.IsInf(loss, 0) {
-				return fmt.Errorf("the LSTM's loss is %v in epoch %d; lower %s.learning_rate", loss, epoch+1, Name)
-			}
-			update++
-		}
-	}
-	return nil
-}
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 func (m *model) Predict(ctx context.Context, answers []grader.Answer) ([]grader.Prediction, error) {
 	predictions := make([]grader.Prediction, len(answers))
 	for i, a := range answers {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
 		in := m.encode(a)
-		logits, err := m.meanLogits(in.examples)
+		logits, err := m.meanLogits(ctx, in.examples)
 		if err != nil {
 			return nil, err
 		}
@@ -123,7 +79,10 @@ func (m *model) Predict(ctx context.Context, answers []grader.Answer) ([]grader.
 }
 
 // meanLogits averages the network's outputs over an answer's references.
-func (m *model) meanLogits(examples []bilstm.Example) ([]float64, error) {
+func (m *model) meanLogits(ctx context.Context, examples []bilstm.Example) ([]float64, error) {
+	if err := context.Cause(ctx); err != nil {
+		return nil, err
+	}
 	mean := make([]float64, m.outputs.size())
 	for batch := range slices.Chunk(examples, m.options.BatchSize) {
 		outputs, err := m.network.Predict(batch)
@@ -140,6 +99,8 @@ func (m *model) meanLogits(examples []bilstm.Example) ([]float64, error) {
 }
 
 func (m *model) Close() error {
-	m.network.Close()
+	if !m.borrowed {
+		m.network.Close()
+	}
 	return nil
 }

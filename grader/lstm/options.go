@@ -7,6 +7,7 @@ import (
 
 	"runexp/grader"
 	"runexp/grader/lstm/internal/bilstm"
+	"runexp/train"
 )
 
 // Options are the keys of a config's [lstm] table.
@@ -27,6 +28,8 @@ type Options struct {
 	LearningRate float64 `toml:"learning_rate" json:"learning_rate"`
 	// Balanced makes all classes weigh the same in the loss.
 	Balanced bool `toml:"balanced" json:"balanced"`
+	// Tune trains over the grid in [train], in place of Epochs, BatchSize and LearningRate, and selects by validation.
+	Tune bool `toml:"tune" json:"tune,omitempty"`
 }
 
 // The limits of the options.
@@ -34,6 +37,9 @@ const (
 	maxHidden = 1024
 	maxEpochs = 10000
 )
+
+// minUpdates lengthens the training on a small sample, whose epochs have only an update or two.
+const minUpdates = 100
 
 func defaults() *Options {
 	const checkpoint = "sentence-transformers/all-MiniLM-L6-v2"
@@ -51,8 +57,24 @@ func defaults() *Options {
 	}
 }
 
+// settings returns those of a training without Tune.
+func (o Options) settings() train.Settings {
+	return train.Settings{
+		Epochs:       o.Epochs,
+		MinUpdates:   minUpdates,
+		Window:       o.BatchSize,
+		LearningRate: o.LearningRate,
+		Schedule:     "linear",
+		Beta1:        0.9,
+		Beta2:        0.999,
+		Epsilon:      1e-8,
+		WeightDecay:  0.01,
+		MaxGradNorm:  1,
+	}
+}
+
 func (o Options) check() error {
-	fault := func(key, text string) error { return &grader.KeyError{Key: Name + "." + key, Err: errors.New(text)} }
+	fault := func(key, text string) error { return &grader.KeyError{Key: name + "." + key, Err: errors.New(text)} }
 	upTo := func(most int) string { return fmt.Sprintf("must be from 1 to %d", most) }
 	switch {
 	case o.MaxWords < 1:
@@ -71,6 +93,41 @@ func (o Options) check() error {
 		return fault("batch_size", upTo(bilstm.MaxBatch))
 	case math.IsNaN(o.LearningRate) || o.LearningRate <= 0 || o.LearningRate > 1:
 		return fault("learning_rate", "must be above 0, and at most 1")
+	}
+	return nil
+}
+
+// checkTuning refuses the keys that Tune leaves idle, and the points of a grid that an LSTM cannot train with.
+func (o Options) checkTuning(grid []train.Settings) error {
+	idle := func(key string) error {
+		err := fmt.Errorf("has no effect with %s.tune; set train.%s in its place", name, key)
+		return &grader.KeyError{Key: name + "." + key, Err: err}
+	}
+	switch usual := defaults(); {
+	case o.Epochs != usual.Epochs:
+		return idle("epochs")
+	case o.BatchSize != usual.BatchSize:
+		return idle("batch_size")
+	case o.LearningRate != usual.LearningRate:
+		return idle("learning_rate")
+	}
+	unable := func(key string) error {
+		return &grader.KeyError{Key: "train." + key, Err: errors.New("is not for an LSTM; turn it off in this variant")}
+	}
+	for _, s := range grid {
+		switch {
+		case s.Average > 0:
+			return unable("average")
+		case s.FrozenLayers > 0:
+			return unable("freeze_layers")
+		case s.LoRARank > 0:
+			return unable("lora_rank")
+		case s.Calibrate:
+			return unable("calibrate")
+		case s.Window > bilstm.MaxBatch:
+			err := fmt.Errorf("times train.grad_accum must be at most %d for an LSTM", bilstm.MaxBatch)
+			return &grader.KeyError{Key: "train.batch_size", Err: err}
+		}
 	}
 	return nil
 }

@@ -10,45 +10,58 @@ import (
 
 	"runexp/grader"
 	"runexp/grader/internal/grades"
+	"runexp/internal/metrics"
 )
 
 // outputs say what the network's outputs stand for.
 type outputs interface {
 	size() int
-	// target returns what the sample's answer i is trained towards, and the weight of its loss.
-	target(i int) (target, weight float32)
+	// targets returns what some answers are trained towards, and the weights of their losses.
+	targets(answers []grader.Graded, balanced bool) (targets, weights []float64, err error)
 	grade(q *grader.Question, logits []float64) grader.Grade
+	score(logits [][]float64, targets []float64) grader.Score
 }
 
-func newOutputs(spec grader.Spec, sample []grader.Graded, balanced bool) (outputs, error) {
+func newOutputs(spec grader.Spec, sample []grader.Graded) outputs {
 	if spec.Scales != nil {
-		return newScores(sample), nil
+		return newScores(sample)
 	}
-	c := &classes{labels: spec.Labels, weights: slices.Repeat([]float64{1}, len(sample))}
-	for _, a := range sample {
-		class := slices.Index(spec.Labels, a.Label)
-		if class < 0 {
-			return nil, fmt.Errorf("answer %s has the label %q, which is none of %q", a.ID, a.Label, spec.Labels)
-		}
-		c.targets = append(c.targets, class)
-	}
-	if balanced {
-		c.weights = grades.Balanced(c.targets)
-	}
-	return c, nil
+	return &classes{labels: spec.Labels}
 }
+
+func equalWeights(n int) []float64 { return slices.Repeat([]float64{1}, n) }
 
 // classes have a logit each.
-type classes struct {
-	labels  []string
-	targets []int
-	weights []float64
-}
+type classes struct{ labels []string }
 
 func (c *classes) size() int { return len(c.labels) }
 
-func (c *classes) target(i int) (target, weight float32) {
-	return float32(c.targets[i]), float32(c.weights[i])
+func (c *classes) targets(answers []grader.Graded, balanced bool) (targets, weights []float64, err error) {
+	var classes []int
+	for _, a := range answers {
+		class := slices.Index(c.labels, a.Label)
+		if class < 0 {
+			return nil, nil, fmt.Errorf("answer %s has the label %q, which is none of %q", a.ID, a.Label, c.labels)
+		}
+		classes = append(classes, class)
+		targets = append(targets, float64(class))
+	}
+	if balanced {
+		return targets, grades.Balanced(classes), nil
+	}
+	return targets, equalWeights(len(answers)), nil
+}
+
+// score has the cross-entropy for its loss.
+func (c *classes) score(logits [][]float64, targets []float64) grader.Score {
+	var loss float64
+	confusion := metrics.NewConfusion(c.size())
+	for i, z := range logits {
+		class := int(targets[i])
+		loss += floats.LogSumExp(z) - z[class]
+		confusion[class][floats.MaxIdx(z)]++
+	}
+	return grader.Score{Loss: loss / float64(len(logits)), MacroF1: confusion.MacroF1()}
 }
 
 func (c *classes) grade(_ *grader.Question, logits []float64) grader.Grade {
@@ -61,10 +74,7 @@ func (c *classes) grade(_ *grader.Question, logits []float64) grader.Grade {
 }
 
 // scores have one output: the standardized share of the question's scale.
-type scores struct {
-	deviations   []float64 // of the sample's shares from their mean
-	mean, spread float64
-}
+type scores struct{ mean, spread float64 }
 
 func newScores(sample []grader.Graded) *scores {
 	shares := make([]float64, len(sample))
@@ -73,13 +83,25 @@ func newScores(sample []grader.Graded) *scores {
 	}
 	mean := stat.Mean(shares, nil)
 	floats.AddConst(-mean, shares)
-	return &scores{deviations: shares, mean: mean, spread: grades.Spread(shares)}
+	return &scores{mean: mean, spread: grades.Spread(shares)}
 }
 
 func (*scores) size() int { return 1 }
 
-func (s *scores) target(i int) (target, weight float32) {
-	return float32(s.deviations[i] / s.spread), 1
+func (s *scores) targets(answers []grader.Graded, _ bool) (targets, weights []float64, err error) {
+	for _, a := range answers {
+		targets = append(targets, (a.Question.Scale.Share(a.Score)-s.mean)/s.spread)
+	}
+	return targets, equalWeights(len(answers)), nil
+}
+
+// score has the squared error for its loss, in shares of the scale.
+func (s *scores) score(logits [][]float64, targets []float64) grader.Score {
+	var loss float64
+	for i, z := range logits {
+		loss += math.Pow((z[0]-targets[i])*s.spread, 2)
+	}
+	return grader.Score{Loss: loss / float64(len(logits))}
 }
 
 // grade takes the spread of the sample's scores for that of the errors. The network fits its own sample far better

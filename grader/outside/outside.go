@@ -27,6 +27,7 @@ func Kind() grader.Kind {
 	files := map[string]*file{}
 	return grader.Kind{
 		Name:     "predictions",
+		Reads:    []string{"data.missing_as_wrong"},
 		Quick:    true,
 		External: true,
 		New: func(s grader.Spec) (grader.Learner, error) {

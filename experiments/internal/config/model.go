@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"os"
 	"reflect"
 	"slices"
@@ -39,24 +40,34 @@ func (r *reader) kindNames() (names []string) {
 	return names
 }
 
-// readKind takes model.baseline and model.predictions as other ways to name a kind.
+// kindAlias is another name for model.kind.
+const kindAlias = "model.baseline"
+
+// readKind takes model.predictions to mean the kind that learned elsewhere.
 func readKind(r *reader) grader.Kind {
 	names := r.kindNames()
 	name := one(r, "model.kind", choice(names...))
-	implied := one(r, "model.baseline", choice("majority", "overlap"))
+	implied := one(r, kindAlias, choice(names...))
 	if one(r, "model.predictions", text) != "" {
 		if implied != "" {
-			r.fail("model.baseline", "a variant is a baseline or a file of predictions, not both")
+			r.fail(kindAlias, "a variant is a baseline or a file of predictions, not both")
 		}
-		implied = "predictions"
+		implied = names[slices.IndexFunc(r.kinds, func(k grader.Kind) bool { return k.External })]
 	}
 	if name != "" && implied != "" && name != implied {
-		r.fail("model.kind", "is %q, but model.baseline or model.predictions makes it %q", name, implied)
+		r.fail("model.kind", "is %q, but %s or model.predictions makes it %q", name, kindAlias, implied)
 	}
-	if name == "" {
-		name = implied
+	return r.kinds[max(0, slices.Index(names, cmp.Or(name, implied)))]
+}
+
+// chooses reports whether a kind can choose the samples of others.
+func chooses(kind grader.Kind) bool {
+	var defaults any
+	if kind.Options != nil {
+		defaults = kind.Options()
 	}
-	return r.kinds[max(0, slices.Index(names, name))]
+	_, ok := kind.Prototype(defaults).(grader.Chooser)
+	return ok
 }
 
 // readOptions decodes the table that has a kind's name over the kind's defaults.

@@ -6,7 +6,6 @@ import (
 	"runexp/experiments/internal/augment"
 	"runexp/experiments/internal/chooser"
 	"runexp/grader"
-	"runexp/grader/llm"
 	"runexp/internal/chat"
 	"runexp/models"
 	"runexp/sampling"
@@ -17,7 +16,8 @@ import (
 type Variant struct {
 	Name       string
 	Kind       grader.Kind
-	Options    any // the kind's own
+	Options    any  // the kind's own
+	ByEpochs   bool // its learners are grader.Trainable
 	Model      grader.Model
 	Template   models.Template
 	NLI        map[string]string // the NLI class that each of the user's classes starts from
@@ -51,6 +51,8 @@ type Variant struct {
 	counts             map[string]counts // by data set
 
 	Augment augment.Options
+	// ServerTable is the one whose keys name the server for rewrites.
+	ServerTable string
 
 	// Grid has a point for each combination of the train keys. Its seeds are unset.
 	Grid []train.Settings
@@ -110,13 +112,14 @@ func readVariant(r *reader, name string) *Variant {
 		if kind.Name == v.Kind.Name {
 			v.Options = options
 		}
-		if table, ok := options.(*llm.Options); ok {
-			server = table.Options
+		if table, ok := options.(interface{ Server() chat.Options }); ok {
+			server, v.ServerTable = table.Server(), kind.Name
 		}
-		if kind.Asks && v.Asker.Name == "" {
+		if v.Asker.Name == "" && chooses(kind) {
 			v.Asker, v.AskerOptions = kind, options
 		}
 	}
+	_, v.ByEpochs = v.Kind.Prototype(v.Options).(grader.Trainable)
 	if options, ok := v.Options.(interface{ OnDevice() bool }); ok { // for a kind that only some options put there
 		v.Kind.OnDevice = options.OnDevice()
 	}

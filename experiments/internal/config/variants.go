@@ -46,8 +46,7 @@ func readVariants(s *source, base *reader) ([]*Variant, error) {
 		v := readVariant(r, name)
 		v.Start = readStart(r, variants)
 		if v.Start != nil {
-			first := v.Start.Variant
-			v.Kind, v.Model, v.Template = first.Kind, first.Model, first.Template
+			inherit(r, v, s.variantEntries(table))
 		}
 		if err := r.finish(); err != nil {
 			return nil, err
@@ -57,17 +56,27 @@ func readVariants(s *source, base *reader) ([]*Variant, error) {
 	return variants, nil
 }
 
+// inherit gives a later stage the grader of the variant that it starts from. own are the stage's own entries.
+func inherit(r *reader, v *Variant, own entries) {
+	first := v.Start.Variant
+	v.Kind, v.Options, v.ByEpochs = first.Kind, first.Options, first.ByEpochs
+	v.Model, v.Template = first.Model, first.Template
+	if len(own.keysIn(v.Kind.Name)) > 0 {
+		r.fail(v.Kind.Name, "a variant with a start has the options of the one that it starts from")
+	}
+}
+
 // overridden returns a reader of the base's entries with a variant's own laid over them.
 func overridden(base *reader, own entries) *reader {
 	r := &reader{entries: maps.Clone(base.entries), known: maps.Clone(base.known), kinds: base.kinds}
-	if own.has("model.name", "model.baseline", "model.predictions") {
+	if own.has("model.name", kindAlias, "model.predictions") {
 		r.entries.remove("model") // another model's revision and classes do not apply
 	}
 	if own.has("model.name") && base.entries.has("model.kind") {
 		r.entries["model.kind"] = base.entries["model.kind"]
 	}
 	if own.has("model.kind") {
-		delete(r.entries, "model.baseline")
+		delete(r.entries, kindAlias)
 		delete(r.entries, "model.predictions")
 	}
 	if own.has("model.predictions") {
@@ -110,7 +119,7 @@ func readStart(r *reader, earlier []*Variant) *Start {
 		r.fail("start.variant", "no variant named %q comes before this one", name)
 		return nil
 	}
-	if !earlier[i].Kind.ByEpochs {
+	if !earlier[i].ByEpochs {
 		r.fail("start.variant", "%s trains no model", name)
 		return nil
 	}

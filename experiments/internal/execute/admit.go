@@ -17,7 +17,7 @@ func (w *worker) admit(name string) error {
 	e := w.experiment
 	info := w.device.Info()
 	if info.Kind != "cpu" {
-		return w.estimate.Fits(info)
+		return w.estimate.TooLarge
 	}
 	if w.fellBack {
 		e.Note(devices.FallbackNote)

@@ -1,90 +1,195 @@
 package execute
 
 import (
-	"math"
-	"slices"
+	"errors"
 	"time"
 
 	"runexp/experiments/internal/plan"
 	"runexp/experiments/internal/stored"
+	"runexp/grader"
 	"runexp/internal/compute"
+	"runexp/internal/lists"
 	"runexp/internal/store"
-	"runexp/models"
-	"runexp/train"
 )
+
+// stateCopies is the size of a training's state, in checkpoints: a weight has two moments.
+const stateCopies = 3
 
 // An Estimate is what the work that the store lacks will take on a device.
 type Estimate struct {
 	Runs         map[*plan.Run]time.Duration
 	Total        time.Duration
 	Memory, Disk int64
-	// Untimed counts the unfinished cells whose grader is not trained by epochs. The totals leave them out.
+	// TooLarge says what would fit, if the work does not fit in the device's free memory.
+	TooLarge error
+	// Untimed counts the unfinished cells whose kind of grader has no estimate. The totals leave them out.
 	Untimed int
 
-	cells  []time.Duration // with their runs, by index
-	demand *demand
-	speeds map[models.Size]train.Speed
-	sizes  map[*models.Checkpoint]models.Size
-	tokens *counter
+	cells     []time.Duration // with their runs, by index
+	timings   map[*plan.Cell]grader.Timing
+	tests     map[cellSet]time.Duration
+	truncated map[string]int // see grader.Estimate
 }
 
-// NewEstimate times the device on each model, which needs no weights.
+type cellSet struct {
+	cell *plan.Cell
+	set  string
+}
+
+// unfinished is what is left to do of a cell. A run that cells share is only in the first.
+type unfinished struct {
+	cell  *plan.Cell
+	runs  []*plan.Run
+	tests []*plan.Set
+}
+
+// NewEstimate asks each kind of grader what its cells will take, which needs no weights.
 func NewEstimate(e *stored.Experiment, d compute.Device, cells []*plan.Cell) (*Estimate, error) {
 	est := &Estimate{
-		Runs:   map[*plan.Run]time.Duration{},
-		cells:  make([]time.Duration, len(e.Cells)),
-		demand: newDemand(),
-		speeds: map[models.Size]train.Speed{},
-		sizes:  map[*models.Checkpoint]models.Size{},
-		tokens: newCounter(),
+		Runs:      map[*plan.Run]time.Duration{},
+		cells:     make([]time.Duration, len(e.Cells)),
+		timings:   map[*plan.Cell]grader.Timing{},
+		tests:     map[cellSet]time.Duration{},
+		truncated: map[string]int{},
 	}
-	attempts := e.Records.Attempts(e.Plan)
 	tests := UntestedSets(e, cells)
-	var waitingWeights int64 // those that are kept for a later stage or the user
+	counted := map[*plan.Run]bool{}
+	var all []unfinished
 	for _, c := range cells {
 		if e.Records.Complete(c) {
 			continue
 		}
-		if c.Trainable() == nil {
+		if c.Variant.Kind.Estimate == nil {
 			est.Untimed++
 			est.cells[c.Index] = time.Second // only so that the meter counts it
 			continue
 		}
-		size, err := est.measure(c.Trainable().Checkpoint(), d)
-		if err != nil {
+		runs := lists.Filter(c.Runs, func(r *plan.Run) bool { return !counted[r] && r.Pending() && c.Train != nil })
+		for _, r := range runs {
+			counted[r] = true
+		}
+		all = append(all, unfinished{cell: c, runs: runs, tests: tests[c]})
+	}
+	attempts := e.Records.Attempts(e.Plan)
+	kindOf := func(u unfinished) string { return u.cell.Variant.Kind.Name }
+	for _, kind := range lists.Distinct(all, kindOf) {
+		own := lists.Filter(all, func(u unfinished) bool { return kindOf(u) == kind })
+		if err := est.addKind(d, own, attempts); err != nil {
 			return nil, err
-		}
-		examples, err := est.tokens.sample(c)
-		if err != nil {
-			return nil, err
-		}
-		if err := est.addTime(c, size, examples, tests[c], attempts); err != nil {
-			return nil, err
-		}
-		if err := est.addDemand(c, size, examples, tests[c]); err != nil {
-			return nil, err
-		}
-		est.addDisk(c, size)
-		for _, ch := range c.Choices {
-			if c.Train != nil && (len(ch.Children) > 0 || e.Config.KeepWeights) {
-				waitingWeights += 4 * int64(size.Parameters)
-			}
-		}
-		if c.Halves() && e.Config.KeepWeights {
-			waitingWeights += 3 * 4 * int64(size.Parameters) * int64(len(c.Runs))
 		}
 	}
-	est.Disk += waitingWeights
-	est.Memory = est.demand.bytes(d.Info())
+	est.Disk = est.disk(e.Config.KeepWeights)
 	return est, nil
 }
 
-// Of returns the time of a cell's runs and tests. It is 0 for a grader that is not trained by epochs.
-func (est *Estimate) Of(c *plan.Cell) time.Duration {
-	if c.Trainable() == nil {
-		return 0
+// addKind takes the cells of one kind of grader.
+func (est *Estimate) addKind(d compute.Device, all []unfinished, attempts map[string]*store.Attempt) error {
+	var workloads []grader.Workload
+	for _, u := range all {
+		workloads = append(workloads, u.workload(attempts))
 	}
-	return est.cells[c.Index]
+	own, err := all[0].cell.Variant.Kind.Estimate(d, workloads)
+	if err != nil {
+		return err
+	}
+	est.Memory = max(est.Memory, own.Memory)
+	est.TooLarge = errors.Join(est.TooLarge, own.TooLarge)
+	for dataset, n := range own.Truncated {
+		est.truncated[dataset] = max(est.truncated[dataset], n)
+	}
+	for i, u := range all {
+		timing := own.Timings[i]
+		est.timings[u.cell] = timing
+		est.cells[u.cell.Index] = timing.Total
+		est.Total += timing.Total
+		for j, r := range u.runs {
+			est.Runs[r] = timing.Runs[j]
+		}
+		for j, set := range u.tests {
+			est.tests[cellSet{u.cell, set.ID}] = timing.Tests[j]
+		}
+	}
+	return nil
+}
+
+func (u unfinished) workload(attempts map[string]*store.Attempt) grader.Workload {
+	c := u.cell
+	w := grader.Workload{Learner: c.Learner, Tests: graderSets(u.tests), Winners: len(c.Choices)}
+	if c.Train != nil {
+		w.Sample = func() (grader.Sample, []grader.Graded) { return preview(c) }
+	}
+	if c.Active != nil {
+		w.Candidates = c.Variant.Candidates
+	}
+	for _, r := range u.runs {
+		done := r.EpochsDone()
+		if a := attempts[r.ID]; a != nil {
+			done = max(done, a.Epochs)
+		}
+		run := grader.PlannedRun{
+			Settings:   r.Settings(),
+			Epochs:     max(1, r.ExpectedEpochs()-done),
+			Validation: graderSets(r.ValidationSets()),
+		}
+		if c.Active != nil && c.Command() == nil && r == c.Runs[0] {
+			run.Rounds = c.Variant.Rounds
+		}
+		w.Runs = append(w.Runs, run)
+	}
+	return w
+}
+
+// preview returns a cell's sample and its examples, with stand-ins for any rewrites that a server must write.
+func preview(c *plan.Cell) (grader.Sample, []grader.Graded) {
+	sample := c.Sample()
+	if c.Augmenter == nil {
+		return sample, sample.Answers
+	}
+	return sample, c.Augmenter.Preview(sample)
+}
+
+func graderSets(sets []*plan.Set) (all []grader.Set) {
+	for _, s := range sets {
+		all = append(all, grader.Set{ID: s.ID, Answers: s.Graded})
+	}
+	return all
+}
+
+// disk returns the most that one cell's weights take while it runs, and those that wait for a later stage or the user.
+func (est *Estimate) disk(keepWeights bool) int64 {
+	var running, waiting int64
+	for c, timing := range est.timings {
+		if c.Train == nil {
+			continue
+		}
+		// Each choice has a leader among the finished runs, and one in the running one. That run's state is there
+		// twice while it is replaced.
+		copies := len(c.Choices)*min(len(c.Runs), 2) + 2*stateCopies
+		if c.Halves() { // every run may wait at a rung
+			copies += stateCopies * (len(c.Runs) - 1)
+		}
+		running = max(running, timing.WeightBytes*int64(copies))
+		for _, ch := range c.Choices {
+			if len(ch.Children) > 0 || keepWeights {
+				waiting += timing.WeightBytes
+			}
+		}
+		if c.Halves() && keepWeights {
+			waiting += stateCopies * timing.WeightBytes * int64(len(c.Runs))
+		}
+	}
+	return running + waiting
+}
+
+// Of returns the time of a cell's runs and tests. It is 0 for a grader that has no estimate.
+func (est *Estimate) Of(c *plan.Cell) time.Duration { return est.timings[c].Total }
+
+// ofWinners returns the time of the tests that a decided cell still lacks. Choices with one winner share its tests.
+func (est *Estimate) ofWinners(e *stored.Experiment, c *plan.Cell) (total time.Duration) {
+	for _, set := range untestedSetsBy(e, []*plan.Cell{c}, (*plan.Choice).Winner)[c] {
+		total += est.tests[cellSet{c, set.ID}]
+	}
+	return total
 }
 
 // UntestedSets returns the test sets that each cell still has to be scored on. Seeds share a zero-shot run, and so
@@ -115,107 +220,4 @@ func untestedSetsBy[M comparable](
 		}
 	}
 	return sets
-}
-
-// ofWinners returns the time of the tests that a decided cell still lacks. Choices with one winner share its tests.
-func (est *Estimate) ofWinners(e *stored.Experiment, c *plan.Cell) (time.Duration, error) {
-	sets := untestedSetsBy(e, []*plan.Cell{c}, (*plan.Choice).Winner)[c]
-	tested, err := est.tokens.count(c, sets...)
-	if err != nil {
-		return 0, err
-	}
-	speed := est.speeds[est.sizes[c.Trainable().Checkpoint()]]
-	return speed.Time(train.Cost(0, tested.predicted), 0, 0), nil
-}
-
-// measure returns a model's size, and times the device on it if that is a new one.
-func (est *Estimate) measure(model *models.Checkpoint, d compute.Device) (size models.Size, err error) {
-	size, known := est.sizes[model]
-	if !known {
-		size = model.Size()
-		est.sizes[model] = size
-	}
-	if _, timed := est.speeds[size]; !timed {
-		est.speeds[size], err = train.Measure(size, d)
-	}
-	return size, err
-}
-
-func (est *Estimate) addTime(
-	c *plan.Cell, size models.Size, examples []length, tests []*plan.Set, attempts map[string]*store.Attempt,
-) error {
-	speed := est.speeds[size]
-	tested, err := est.tokens.count(c, tests...)
-	if err != nil {
-		return err
-	}
-	total := speed.Time(train.Cost(0, tested.predicted), 0, len(c.Choices))
-	for _, r := range c.Runs {
-		if _, counted := est.Runs[r]; counted || !r.Pending() || c.Train == nil {
-			continue
-		}
-		trained := sumOf(examples)
-		validated, err := est.tokens.count(c, r.ValidationSets()...)
-		if err != nil {
-			return err
-		}
-		s := r.Settings()
-		done := r.EpochsDone()
-		if a := attempts[r.ID]; a != nil {
-			done = max(done, a.Epochs)
-		}
-		epochs := max(1, r.ExpectedEpochs()-done)
-		windows := (len(examples) + s.Window - 1) / s.Window
-		copies := 1 + min(epochs, 4) // the weights are loaded once, and saved about as often as a loss first falls
-		est.Runs[r] = speed.Time(float64(epochs)*s.Cost(size, trained.trained, validated.predicted), epochs*windows, copies)
-		total += est.Runs[r]
-		if c.Active != nil && c.Command() == nil && r == c.Runs[0] { // the rounds train on half of the sample, on average
-			training := float64(s.Epochs*(c.Variant.Rounds-1)) * s.Cost(size, trained.trained, 0) / 2
-			choosing := train.Cost(0, c.Variant.Candidates*trained.predicted)
-			total += speed.Time(training+choosing, 0, c.Variant.Rounds)
-		}
-	}
-	est.cells[c.Index] = total
-	est.Total += total
-	return nil
-}
-
-// addDemand notes the largest batches of a cell's tests and unfinished runs.
-func (est *Estimate) addDemand(c *plan.Cell, size models.Size, examples []length, tests []*plan.Set) error {
-	predicted := slices.Clone(tests)
-	for _, r := range c.Runs {
-		if !r.Pending() || c.Train == nil {
-			continue
-		}
-		predicted = append(predicted, r.ValidationSets()...)
-		if r.Settings().Calibrate {
-			predicted = append(predicted, c.Train)
-		} else {
-			est.demand.addTraining(size, r, examples)
-		}
-	}
-	for _, set := range predicted {
-		n, err := est.tokens.count(c, set)
-		if err != nil {
-			return err
-		}
-		est.demand.addPrediction(size, n.predicted)
-	}
-	if c.Active != nil { // its candidates are not known yet, and may well fill a batch
-		est.demand.addPrediction(size, math.MaxInt32)
-	}
-	return nil
-}
-
-func (est *Estimate) addDisk(c *plan.Cell, size models.Size) {
-	if c.Train == nil {
-		return
-	}
-	// Each choice has a leader among the finished runs, and one in the running one. That run's state is three
-	// times as large as its weights, and is there twice while it is replaced.
-	copies := len(c.Choices)*min(len(c.Runs), 2) + 2*3
-	if c.Halves() { // every run may wait at a rung
-		copies += 3 * (len(c.Runs) - 1)
-	}
-	est.Disk = max(est.Disk, 4*int64(size.Parameters)*int64(copies))
 }

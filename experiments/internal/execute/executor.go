@@ -19,8 +19,8 @@ type engine interface {
 	fit(ctx context.Context, members []*member) (seconds float64, err error)
 	// grader returns the grader at a checkpoint of a run that has a record. It serves until the next call.
 	grader(ctx context.Context, c plan.Checkpoint) (grader.Grader, error)
-	// tester is grader for a test, which may be stopped and resumed.
-	tester(ctx context.Context, s *scoring) (grader.Grader, error)
+	// exported returns the grader of a choice's winner, to be saved and not to predict.
+	exported(ctx context.Context, ch *plan.Choice) (grader.Grader, error)
 }
 
 // An executor makes the records of runs and tests on one device, and leaves the claims to its worker.
@@ -37,14 +37,14 @@ type executor struct {
 
 func newExecutor(e *stored.Experiment, d compute.Device, p *progress) *executor {
 	s := &samples{experiment: e, progress: p}
-	w := &weights{experiment: e, device: d, progress: p, samples: s}
+	w := &weights{experiment: e, progress: p, samples: s}
 	x := &executor{
 		experiment: e,
 		device:     d,
 		progress:   p,
 		samples:    s,
 		weights:    w,
-		tuner:      &tuner{experiment: e, weights: w, progress: p, untrained: map[untrainedKey]train.Logits{}},
+		tuner:      &tuner{experiment: e, weights: w, progress: p},
 		fitter:     &fitter{progress: p, samples: s},
 	}
 	x.tuner.work = x.work
@@ -57,7 +57,7 @@ func (x *executor) close() {
 }
 
 func (x *executor) engineOf(r *plan.Run) engine {
-	if r.Cell.Variant.Kind.ByEpochs {
+	if r.Cell.Variant.ByEpochs {
 		return x.tuner
 	}
 	return x.fitter
@@ -132,10 +132,13 @@ func (x *executor) test(ctx context.Context, ch *plan.Choice) error {
 		return nil
 	}
 	winner := ch.Winner()
-	scoring := &scoring{store: x.experiment.Store, at: winner}
-	g, err := x.engineOf(winner.Run).tester(ctx, scoring)
+	g, err := x.engineOf(winner.Run).grader(ctx, winner)
 	if err != nil {
 		return err
+	}
+	resumable := &resumable{Grader: g, store: x.experiment.Store, at: winner}
+	if winner.Run.Cell.Variant.ByEpochs { // any other grader that is slow keeps its own replies or features
+		g = resumable
 	}
 	for _, t := range untested {
 		start := time.Now()
@@ -148,7 +151,7 @@ func (x *executor) test(ctx context.Context, ch *plan.Choice) error {
 		if err := putEvaluation(x.experiment, t.Set, evaluation); err != nil {
 			return err
 		}
-		scoring.discard()
+		resumable.discard()
 		x.progress.monitor.tested(winner.Run, t, evaluation)
 	}
 	x.experiment.Store.DropAttempt(winner.Run.ID)

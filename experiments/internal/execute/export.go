@@ -7,7 +7,6 @@ import (
 	"runexp/experiments/internal/stored"
 	"runexp/grader"
 	"runexp/internal/scheme"
-	"runexp/models"
 )
 
 // An Exporter saves an experiment's selected models.
@@ -29,51 +28,48 @@ func NewExporter(ctx context.Context, o Options) (*Exporter, error) {
 // Close frees the device.
 func (e *Exporter) Close() { e.worker.close() }
 
-// Save writes the winner of a choice whose learner has no epochs, in the way of its kind.
+// Save writes the winner of a choice, in the way of its kind.
 func (e *Exporter) Save(ctx context.Context, ch *plan.Choice, dir string) error {
 	x := e.worker.executor
 	x.progress.cell = ch.Cell
-	g, err := x.fitter.grader(ctx, ch.Winner())
+	g, err := x.engineOf(ch.Winner().Run).exported(ctx, ch)
 	if err != nil {
 		return err
 	}
-	return g.(grader.Saver).Save(dir)
+	if err := g.(grader.Saver).Save(dir); err != nil {
+		return err
+	}
+	if err := x.weights.spill(); err != nil {
+		return err
+	}
+	return x.weights.prune()
 }
 
-// Export writes a winner that was trained by epochs as a Hugging Face folder, and returns what it wrote
-// beside the weights.
-func (e *Exporter) Export(ctx context.Context, ch *plan.Choice, dir string) (models.Grader, error) {
-	x := e.worker.executor
-	x.progress.cell = ch.Cell
+func (f *fitter) exported(ctx context.Context, ch *plan.Choice) (grader.Grader, error) {
+	return f.grader(ctx, ch.Winner())
+}
+
+func (t *tuner) exported(ctx context.Context, ch *plan.Choice) (grader.Grader, error) {
 	winner := ch.Winner()
-	metadata := metadataOf(winner)
-	// The run may be that of another variant, whose sample happens to read the same references.
-	metadata.ReferenceSeed = ch.Cell.Variant.ReferenceSeed
-	metadata.AllReferences = ch.Cell.Variant.AllReferences
+	v := ch.Cell.Variant
+	notes := grader.ExportNotes{ReferenceSeed: v.ReferenceSeed, AllReferences: v.AllReferences}
 	if corpus := winner.Run.Cell.Corpus; corpus.Scores {
-		metadata.Scales = map[string]scheme.Scale{}
+		notes.Scales = map[string]scheme.Scale{}
 		for id, q := range corpus.Questions {
-			metadata.Scales[id] = *q.Scale
+			notes.Scales[id] = *q.Scale
 		}
 	}
 	var err error
-	metadata.Validation, err = verdicts(ctx, x.tuner, winner, winner.Run.Validation[ch.Selection])
+	notes.Validation, err = verdicts(ctx, t, winner, winner.Run.Validation[ch.Selection])
 	if err != nil {
-		return metadata, err
+		return nil, err
 	}
-	if err := x.weights.recall(ctx, winner); err != nil {
-		return metadata, err
+	if err := t.weights.recall(ctx, winner); err != nil {
+		return nil, err
 	}
-	if err := x.weights.trainer.Export(dir); err != nil {
-		return metadata, err
-	}
-	if err := metadata.Write(dir); err != nil {
-		return metadata, err
-	}
-	if err := x.weights.spill(); err != nil {
-		return metadata, err
-	}
-	return metadata, x.weights.prune()
+	checkpoint := t.weights.checkpoint(winner)
+	checkpoint.Export = notes
+	return t.weights.training.Grader(checkpoint), nil
 }
 
 // verdicts checks a checkpoint's grades on a validation set, which may be nil.

@@ -22,11 +22,6 @@ func (f *fitter) fit(ctx context.Context, members []*member) (float64, error) {
 	return time.Since(start).Seconds(), err
 }
 
-// tester needs no scoring: a grader that is slow to predict keeps its own replies or features.
-func (f *fitter) tester(ctx context.Context, s *scoring) (grader.Grader, error) {
-	return f.grader(ctx, s.at)
-}
-
 func (f *fitter) grader(ctx context.Context, c plan.Checkpoint) (grader.Grader, error) {
 	if f.run == c.Run {
 		return f.fitted, nil

@@ -8,7 +8,7 @@ import (
 	"runexp/train"
 )
 
-// A history is what a training has gathered. Its exported fields are saved with the trainer's state.
+// A history is what a training has gathered. Its exported fields are saved with the training's state.
 type history struct {
 	Epochs  []store.Epoch // with the validation scores of all the members
 	Seconds float64       // before the latest start

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"runexp/experiments/internal/plan"
-	"runexp/models"
+	"runexp/grader"
 )
 
 // progress is one worker's side of the meter and the monitor.
@@ -20,9 +20,12 @@ type progress struct {
 
 func (p *progress) begin(format string, args ...any) { p.meter.begin(fmt.Sprintf(format, args...)) }
 
-// advance takes work in the units of train.Cost.
-func (p *progress) advance(size models.Size, cost float64) {
-	p.meter.advance(p.cell, p.estimate.speeds[size].Time(cost, 0, 0))
+// timing is that of the worker's cell. It is zero for a grader with no estimate.
+func (p *progress) timing() grader.Timing { return p.estimate.timings[p.cell] }
+
+// advance is a grader.Job's Progress.
+func (p *progress) advance(work float64) {
+	p.meter.advance(p.cell, time.Duration(work*p.timing().SecondsPerWork*float64(time.Second)))
 }
 
 // A meter turns the work of a process's workers into progress and time left.

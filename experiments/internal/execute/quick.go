@@ -22,7 +22,7 @@ func CheckExternal(ctx context.Context, e *stored.Experiment) error {
 		return err
 	}
 	for _, c := range e.Cells {
-		if !c.Variant.Kind.External || !c.Variant.Kind.Quick {
+		if !c.Variant.Kind.External {
 			continue
 		}
 		err := eachTest(ctx, c, c.Sample(), c.Choices[0].Tests, func(g grader.Grader, t plan.Test) error {

@@ -32,13 +32,17 @@ func newRecord(r *plan.Run) *store.Run {
 	if c.Train != nil {
 		record.Train = c.Train.ID
 	}
-	if !c.Variant.Kind.ByEpochs {
+	if !c.Variant.ByEpochs {
 		record.Kind = c.Variant.Kind.Name
 		return record
 	}
 	record.Model = c.Trainable().Pin()
 	record.Template = store.Template(c.Variant.Template)
-	record.TokenLimit = min(c.Variant.Template.MaxTokens, c.Trainable().Checkpoint().Size().MaxTokens)
+	var answers []grader.Graded
+	for _, set := range r.Sets() {
+		answers = append(answers, set.Graded()...)
+	}
+	record.TokenLimit, record.Truncated = c.Trainable().Truncation(c.Sample(), answers)
 	record.Settings = store.Settings(r.Settings())
 	for selection, set := range r.Validation {
 		record.Validation[selection] = set.ID

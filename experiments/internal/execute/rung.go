@@ -49,7 +49,6 @@ func (w *weights) worthSaving(h *history) bool {
 	if w.experiment.Weights.KeepWinners {
 		return true
 	}
-	const bytesEach = 3 * 4 // a weight and its two moments
 	mayGoOn := slices.ContainsFunc(h.members, func(m *member) bool { return m.going() && m.run.Pending() })
-	return mayGoOn && h.seconds() > bytesEach*float64(w.model.Size().Parameters)/stateRate
+	return mayGoOn && h.seconds() > float64(stateCopies*w.progress.timing().WeightBytes)/stateRate
 }

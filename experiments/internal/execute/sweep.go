@@ -15,7 +15,9 @@ import (
 
 	"runexp/experiments/internal/plan"
 	"runexp/experiments/internal/stored"
+	"runexp/grader"
 	"runexp/internal/compute"
+	"runexp/internal/lists"
 )
 
 // ErrFailed is wrapped when the input was good, and the work was not all done.
@@ -106,7 +108,7 @@ func startWorkers(ctx context.Context, o Options) ([]*worker, error) {
 	switch {
 	case firstErr == nil:
 		workers = append(workers, first)
-	case !errors.Is(firstErr, errTooSmall):
+	case !errors.Is(firstErr, grader.ErrTooLarge):
 		return nil, firstErr
 	}
 	for _, name := range others {
@@ -222,9 +224,9 @@ func announce(e *stored.Experiment, estimate *Estimate, info compute.Info, worke
 			"and `runexp plan` shows where the time goes. You can stop at any time: the same command goes on from there.",
 			Roughly(total))
 	}
-	for _, c := range e.Corpora {
-		if n := estimate.tokens.truncated(c); n > 0 {
-			e.Note("%s: %d examples are cut to the token limit", c.Name, n)
+	for _, name := range lists.Distinct(e.Corpora, func(c *plan.Corpus) string { return c.Name }) {
+		if n := estimate.truncated[name]; n > 0 {
+			e.Note("%s: %d examples are cut to the token limit", name, n)
 		}
 	}
 }

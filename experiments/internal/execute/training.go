@@ -11,6 +11,7 @@ import (
 
 	"runexp/experiments/internal/plan"
 	"runexp/experiments/internal/stored"
+	"runexp/grader"
 	"runexp/internal/store"
 	"runexp/train"
 )
@@ -27,16 +28,10 @@ func (w *weights) train(ctx context.Context, r *plan.Run, name string, h *histor
 	if err != nil {
 		return err
 	}
-	// Only the answers as they were graded can serve as input.graded_references, as they will at a test.
-	examples, err := r.Cell.Trainable().Encode(r.Cell.Sample(), sample.Answers)
-	if err != nil {
-		return err
-	}
 	if counts != nil {
 		h.Examples = counts.Digest
 	}
-	resumed, err := w.restoreState(ctx, r, name, h)
-	if err != nil {
+	if err := w.restoreState(ctx, r, name, h); err != nil {
 		return err
 	}
 	saved := time.Now()
@@ -44,7 +39,8 @@ func (w *weights) train(ctx context.Context, r *plan.Run, name string, h *histor
 		defer func() { saved = time.Now() }()
 		return errors.Join(w.spill(), w.saveState(name, h))
 	}
-	w.trainer.Pause = func() error {
+	hooks := grader.Hooks{MeasureNorms: len(h.members) > 0 && h.members[0].watcher.monitor.on()}
+	hooks.Pause = func() error {
 		if time.Since(saved) < w.experiment.Config.SaveEvery {
 			return nil
 		}
@@ -56,21 +52,16 @@ func (w *weights) train(ctx context.Context, r *plan.Run, name string, h *histor
 		w.current = plan.Checkpoint{}
 		w.progress.begin("%s, epoch %d/%d%s", r, epoch, settings.Epochs, h.news())
 	}
-	w.trainer.MeasureNorms = len(h.members) > 0 && h.members[0].watcher.monitor.on()
-	h.begin(len(examples))
-	w.trainer.Updated = func(latest []train.Update, meanLoss float64) {
+	h.begin(len(sample.Answers))
+	hooks.Updated = func(latest []train.Update, meanLoss float64) {
 		h.updated(latest, meanLoss)
 		begin(len(h.Epochs) + 1)
 	}
-	fit := w.trainer.Fit
-	if resumed {
-		fit = w.trainer.Resume
-	}
 	begin(len(h.Epochs) + 1)
-	// The trainer can be saved only when its context has ended it.
-	training, pause := context.WithCancelCause(ctx)
+	// The training can be saved only when its context has ended it.
+	pausable, pause := context.WithCancelCause(ctx)
 	defer pause(nil)
-	err = fit(training, examples, settings, func(epoch int, loss float64) error {
+	hooks.Epoch = func(epoch int, loss float64) error {
 		w.current = plan.Checkpoint{Run: r, Epoch: epoch}
 		err := afterEpoch(epoch, loss)
 		if errors.Is(err, errPaused) {
@@ -81,7 +72,8 @@ func (w *weights) train(ctx context.Context, r *plan.Run, name string, h *histor
 			begin(epoch + 1)
 		}
 		return err
-	})
+	}
+	err = w.training.Train(pausable, sample.Answers, hooks)
 	if errors.Is(err, errPaused) && w.worthSaving(h) {
 		return cmp.Or(w.saveState(name, h), err)
 	}
@@ -96,11 +88,11 @@ func (w *weights) train(ctx context.Context, r *plan.Run, name string, h *histor
 	return err
 }
 
-// saveState writes the trainer's state under a name, and under that of a twin, which may be the one to go on.
+// saveState writes the training's state under a name, and under that of a twin, which may be the one to go on.
 func (w *weights) saveState(name string, h *history) error {
 	path := w.path(name + stored.StateSuffix)
 	notes := history{Epochs: h.Epochs, Seconds: h.seconds(), Examples: h.Examples}
-	if err := w.trainer.SaveState(path, notes); err != nil {
+	if err := w.training.SaveState(path, notes); err != nil {
 		return err
 	}
 	for _, m := range h.served() {
@@ -112,17 +104,17 @@ func (w *weights) saveState(name string, h *history) error {
 	return nil
 }
 
-// restoreState puts the trainer where a saved state left it and reports true, or else at the run's start.
-func (w *weights) restoreState(ctx context.Context, r *plan.Run, name string, h *history) (bool, error) {
-	if err := w.load(ctx, r.Cell); err != nil {
-		return false, err
+// restoreState puts the training where a saved state left it, or else at the run's start.
+func (w *weights) restoreState(ctx context.Context, r *plan.Run, name string, h *history) error {
+	if err := w.load(ctx, r); err != nil {
+		return err
 	}
 	path := w.path(name + stored.StateSuffix)
 	var saved history
 	_, err := os.Stat(path)
 	if err == nil {
 		w.current = plan.Checkpoint{}
-		err = w.trainer.RestoreState(path, r.Settings(), &saved)
+		err = w.training.RestoreState(path, &saved)
 	}
 	if err == nil && saved.Examples != h.Examples {
 		err = errors.New("the server has rewritten its answers differently")
@@ -132,7 +124,7 @@ func (w *weights) restoreState(ctx context.Context, r *plan.Run, name string, h 
 		if r.Partial == nil || len(h.Epochs) != r.EpochsDone() { // going on from a rung is routine
 			w.experiment.Note("resuming %s after %d epochs", r, len(h.Epochs))
 		}
-		return true, nil
+		return nil
 	}
 	if !errors.Is(err, fs.ErrNotExist) {
 		w.experiment.Note("starting %s again: %v", r, err)
@@ -140,7 +132,7 @@ func (w *weights) restoreState(ctx context.Context, r *plan.Run, name string, h 
 	if r.Partial != nil {
 		h.Seconds = r.Partial.Seconds
 	}
-	return false, w.recall(ctx, plan.Checkpoint{Run: r})
+	return w.recall(ctx, plan.Checkpoint{Run: r})
 }
 
 // removeState removes the state with a name, if it was ever saved.

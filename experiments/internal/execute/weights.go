@@ -10,93 +10,91 @@ import (
 
 	"runexp/experiments/internal/plan"
 	"runexp/experiments/internal/stored"
+	"runexp/grader"
 	"runexp/internal/atomicfile"
-	"runexp/internal/compute"
 	"runexp/internal/store"
-	"runexp/models"
-	"runexp/train"
 )
 
-// weights puts any checkpoint in a device's trainer: from spare memory, from the store, or by training it again.
-// It has one model loaded at a time.
+// weights puts any checkpoint in the worker's one training: from spare memory, from the store, or by training it again.
 type weights struct {
 	experiment *stored.Experiment
-	device     compute.Device
 	progress   *progress
 	samples    *samples
 
-	model    *models.Checkpoint
-	trainer  *train.Trainer
-	current  plan.Checkpoint   // whose weights the trainer has, if anyone's
-	onDevice []plan.Checkpoint // that wait in the trainer's spare memory
+	training grader.Training
+	run      *plan.Run         // whose job the training has
+	current  plan.Checkpoint   // whose weights it has, if anyone's
+	onDevice []plan.Checkpoint // that wait in its spare memory
 }
 
 func (w *weights) path(name string) string { return w.experiment.Store.Path("weights", name) }
 
-// load gives the trainer a cell's model.
-func (w *weights) load(ctx context.Context, c *plan.Cell) error {
-	model := c.Trainable().Checkpoint()
-	if model == w.model {
+func (w *weights) checkpoint(c plan.Checkpoint) grader.Checkpoint {
+	return grader.Checkpoint{Record: c.Run.Latest(), Epoch: c.Epoch, Path: w.path(c.Name())}
+}
+
+// load gives the training a run's job. The weights stay, unless that takes another network.
+func (w *weights) load(ctx context.Context, r *plan.Run) error {
+	if w.run == r {
 		return nil
 	}
-	w.unload()
-	trainer, err := train.New(ctx, model, w.device)
+	job := grader.Job{Sample: r.Cell.Sample(), Settings: r.Settings(), Progress: w.progress.advance}
+	if r.WeightsFrom != nil {
+		job.Start = r.WeightsFrom.Name
+	}
+	training, err := r.Cell.Trainable().Begin(ctx, job, w.training)
+	if training != w.training {
+		w.forget()
+	}
 	if err != nil {
 		return err
 	}
-	size := model.Size()
-	trainer.Progress = func(cost float64) { w.progress.advance(size, cost) }
-	w.model, w.trainer = model, trainer
+	w.training, w.run = training, r
 	return nil
 }
 
 func (w *weights) unload() {
-	if w.trainer != nil {
-		w.trainer.Close()
+	if w.training != nil {
+		w.training.Close()
 	}
-	*w = weights{experiment: w.experiment, device: w.device, progress: w.progress, samples: w.samples}
+	w.forget()
 }
 
-func (w *weights) predict(ctx context.Context, c plan.Checkpoint, examples []models.Example) ([]train.Logits, error) {
-	if err := w.recall(ctx, c); err != nil {
-		return nil, err
-	}
-	return w.trainer.Predict(ctx, examples)
+func (w *weights) forget() {
+	*w = weights{experiment: w.experiment, progress: w.progress, samples: w.samples}
 }
 
-// recall gives the trainer a checkpoint's weights.
+// recall gives the training a checkpoint's weights, and the job of its run.
 func (w *weights) recall(ctx context.Context, c plan.Checkpoint) error {
+	source := c
 	if c.Epoch == 0 && c.Run.WeightsFrom != nil {
-		c = c.Run.WeightsFrom.Winner()
+		source = c.Run.WeightsFrom.Winner()
 	}
-	if err := w.load(ctx, c.Run.Cell); err != nil || w.current == c {
-		return err
+	if w.current != source {
+		if err := w.restore(ctx, source); err != nil {
+			w.current = plan.Checkpoint{}
+			return err
+		}
+		w.current = source
 	}
-	err := w.restore(ctx, c)
-	if err != nil {
-		w.current = plan.Checkpoint{}
-		return err
-	}
-	w.current = c
-	return nil
+	return w.load(ctx, c.Run)
 }
 
 func (w *weights) restore(ctx context.Context, c plan.Checkpoint) error {
-	settings := c.Run.Settings()
-	if c.Epoch == 0 {
-		return w.trainer.Reset(settings.Seed)
+	if err := w.load(ctx, c.Run); err != nil {
+		return err
 	}
-	if settings.Calibrate {
+	if c.Epoch == 0 {
+		return w.training.Reset()
+	}
+	if c.Run.Settings().Calibrate {
 		if err := w.recall(ctx, plan.Checkpoint{Run: c.Run}); err != nil {
 			return err
 		}
-		return w.trainer.Adjust(train.Calibration(*c.Run.Latest().Calibration))
+		return w.training.Restore(w.checkpoint(c))
 	}
 	w.current = plan.Checkpoint{} // a file that fails halfway leaves nobody's weights
-	if w.trainer.Recall(c.Name()) {
-		return nil
-	}
-	err := w.trainer.Restore(w.path(c.Name()))
+	err := w.training.Restore(w.checkpoint(c))
 	if err == nil {
 		return nil
 	}
@@ -108,16 +106,13 @@ func (w *weights) restore(ctx context.Context, c plan.Checkpoint) error {
 	return w.replay(ctx, c)
 }
 
-// keep saves the trainer's weights as a checkpoint: on the device if it has room, and else on disk.
+// keep saves the training's weights as a checkpoint: on the device if it has room, and else on disk.
 func (w *weights) keep(c plan.Checkpoint) error {
-	name := c.Name()
-	if !w.trainer.Hold(name) {
-		return w.trainer.Save(w.path(name))
-	}
-	if !slices.Contains(w.onDevice, c) { // a run that starts again passes its checkpoints twice
+	held, err := w.training.Keep(w.path(c.Name()))
+	if held && !slices.Contains(w.onDevice, c) { // a run that starts again passes its checkpoints twice
 		w.onDevice = append(w.onDevice, c)
 	}
-	return nil
+	return err
 }
 
 // holds reports whether a checkpoint of a run is on the device and nowhere else.
@@ -129,9 +124,9 @@ func (w *weights) holds(r *plan.Run) bool {
 func (w *weights) spill() (err error) {
 	for _, c := range w.onDevice {
 		if err == nil {
-			err = w.trainer.SaveHeld(c.Name(), w.path(c.Name()))
+			err = w.training.Spill(w.path(c.Name()))
 		}
-		w.trainer.Release(c.Name())
+		w.training.Release(w.path(c.Name()))
 	}
 	w.onDevice = nil
 	return err
@@ -144,7 +139,7 @@ func (w *weights) prune(running ...*store.Run) error {
 		if w.experiment.Weights.Wanted(c, running...) {
 			kept = append(kept, c)
 		} else {
-			w.trainer.Release(c.Name())
+			w.training.Release(w.path(c.Name()))
 		}
 	}
 	w.onDevice = kept

@@ -111,9 +111,7 @@ func (w *worker) visit(ctx context.Context, c *plan.Cell) (wait bool, err error)
 	if slices.ContainsFunc(c.Runs, w.heldElsewhere) {
 		return c.Decided(), nil
 	}
-	if err := w.creditSpared(c); err != nil {
-		return false, err
-	}
+	w.creditSpared(c)
 	return w.testWinners(ctx, c)
 }
 
@@ -234,16 +232,10 @@ func (w *worker) creditOthers() {
 }
 
 // creditSpared leaves only a decided cell's tests in the time left, however early its runs stopped.
-func (w *worker) creditSpared(c *plan.Cell) error {
-	if c.Trainable() == nil || !c.Decided() {
-		return nil
+func (w *worker) creditSpared(c *plan.Cell) {
+	if w.estimate.Of(c) > 0 && c.Decided() {
+		w.progress.meter.limit(c, w.estimate.ofWinners(w.experiment, c))
 	}
-	left, err := w.estimate.ofWinners(w.experiment, c)
-	if err != nil {
-		return err
-	}
-	w.progress.meter.limit(c, left)
-	return nil
 }
 
 // survive reports a run's error, and returns it only if no other run could go on either.

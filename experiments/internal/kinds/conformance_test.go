@@ -1,6 +1,8 @@
 package kinds
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -30,6 +32,8 @@ type class struct {
 	spec   grader.Spec
 	graded []grader.Graded
 	others []grader.Answer
+	// byEpochs turns on the options by which a kind trains by epochs.
+	byEpochs bool
 }
 
 func newClass(t *testing.T, scale *grader.Scale) class {
@@ -63,8 +67,8 @@ func newClass(t *testing.T, scale *grader.Scale) class {
 	return c
 }
 
-// fit opens a new learner of the kind with an index, and fits it.
-func (c class) fit(t *testing.T, index int, sample []grader.Graded) grader.Grader {
+// open returns a new learner of the kind with an index.
+func (c class) open(t *testing.T, index int, sample []grader.Graded) grader.Learner {
 	t.Helper()
 	kind := All()[index]
 	if kind.Options != nil {
@@ -79,6 +83,7 @@ func (c class) fit(t *testing.T, index int, sample []grader.Graded) grader.Grade
 	case *lstm.Options:
 		options.Vectors = tinyBERT
 		options.Hidden = 8
+		options.Tune = c.byEpochs
 	case *llm.Options:
 		options.Options = chattest.New(t, func(r chattest.Request) chattest.Response {
 			return chattest.Response{Text: c.spec.Labels[len(r.Last())%3]}
@@ -87,7 +92,8 @@ func (c class) fit(t *testing.T, index int, sample []grader.Graded) grader.Grade
 	c.spec.ZeroShot = len(sample) == 0
 	learner := Must(kind.New(c.spec))(t)
 	_, trainable := learner.(grader.Trainable)
-	Equal(t, "trainable", trainable, kind.ByEpochs)
+	_, prototypeTrainable := kind.Prototype(c.spec.Options).(grader.Trainable)
+	Equal(t, "its prototype is trainable", prototypeTrainable, trainable)
 	device := cpu.Open(cpu.Options{Precision: compute.FP32})
 	t.Cleanup(device.Close)
 	pins := map[string]grader.Pin{}
@@ -105,11 +111,18 @@ func (c class) fit(t *testing.T, index int, sample []grader.Graded) grader.Grade
 	if learner.Name() == "" || len(learner.Identity()) == 0 || !strings.HasSuffix(learner.Describe(nil), ".") {
 		t.Errorf("it is %q, %v: %q", learner.Name(), learner.Identity(), learner.Describe(nil))
 	}
+	return learner
+}
+
+func (c class) fit(t *testing.T, index int, sample []grader.Graded) grader.Grader {
+	t.Helper()
+	learner := c.open(t, index, sample)
 	g := Must(learner.Fit(t.Context(), grader.Sample{Answers: sample, Seed: 1}))(t)
 	t.Cleanup(func() { Check(t, g.Close()) })
 	_, saves := g.(grader.Saver)
 	_, asks := g.(grader.Asker)
-	Equal(t, "saves, asks", []bool{saves, asks}, []bool{kind.Saves, kind.Asks})
+	_, chooses := learner.(grader.Chooser)
+	Equal(t, "saves, asks", []bool{saves, asks}, []bool{All()[index].IsExport != nil, chooses})
 	return g
 }
 
@@ -155,4 +168,115 @@ func TestEveryKindConforms(t *testing.T) {
 			})
 		}
 	}
+}
+
+// A trained is a training that has been reset, with what it has reported since.
+type trained struct {
+	grader.Training
+	losses []float64
+}
+
+func (c class) begin(t *testing.T, l grader.Trainable, last grader.Training) *trained {
+	t.Helper()
+	job := grader.Job{Sample: grader.Sample{Answers: c.graded, Seed: 1}, Settings: c.spec.Training}
+	job.Settings.Seed = 1
+	training := Must(l.Begin(t.Context(), job, last))(t)
+	if last == nil {
+		t.Cleanup(training.Close)
+	} else if training != last {
+		t.Fatal("a job with the same network got another training")
+	}
+	Check(t, training.Reset())
+	return &trained{Training: training}
+}
+
+func (tr *trained) note(_ int, loss float64) error {
+	tr.losses = append(tr.losses, loss)
+	return nil
+}
+
+// predict grades with a training's current weights.
+func (c class) predict(t *testing.T, tr grader.Training) []grader.Prediction {
+	t.Helper()
+	g := tr.Grader(grader.Checkpoint{Record: &grader.Run{}, Epoch: 1})
+	defer func() { Check(t, g.Close()) }()
+	return Must(g.Predict(t.Context(), c.others))(t)
+}
+
+func TestEveryKindThatTrainsByEpochsConforms(t *testing.T) {
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	var names []string
+	for index, kind := range All() {
+		for name, scale := range map[string]*grader.Scale{"classes": nil, "scores": {Max: 2, Step: 1}} {
+			c := newClass(t, scale)
+			c.byEpochs = true
+			c.spec.Training.Epochs = 3
+			l, trainable := c.open(t, index, c.graded).(grader.Trainable)
+			if !trainable {
+				continue
+			}
+			names = append(names, kind.Name)
+			t.Run(kind.Name+"/"+name, func(t *testing.T) {
+				whole := c.begin(t, l, nil)
+				Check(t, whole.Train(t.Context(), c.graded, grader.Hooks{Epoch: whole.note}))
+				Equal(t, "epochs", len(whole.losses), 3)
+				want := c.predict(t, whole)
+				c.check(t, kind, want)
+				Equal(t, "a fit", Must(c.fit(t, index, c.graded).Predict(t.Context(), c.others))(t), want)
+				c.checkKeptEpoch(t, l, whole)
+				c.checkResuming(t, l, whole.losses, want)
+			})
+		}
+	}
+	Equal(t, "kinds that train by epochs", slices.Compact(names), []string{"crossencoder", "lstm"})
+}
+
+// checkKeptEpoch trains again in a used training, and goes back to the first epoch, as selection does.
+func (c class) checkKeptEpoch(t *testing.T, l grader.Trainable, used *trained) {
+	tr := c.begin(t, l, used.Training)
+	first := grader.Checkpoint{Epoch: 1, Path: filepath.Join(t.TempDir(), "weights")}
+	var scores []grader.Score
+	Check(t, tr.Train(t.Context(), c.graded, grader.Hooks{Epoch: func(epoch int, loss float64) error {
+		scores = append(scores, Must(tr.Validate(t.Context(), c.graded))(t))
+		if epoch == 1 && Must(tr.Keep(first.Path))(t) {
+			Check(t, tr.Spill(first.Path))
+			tr.Release(first.Path)
+		}
+		Check(t, tr.note(epoch, loss))
+		if epoch == 2 {
+			return train.Stop
+		}
+		return nil
+	}}))
+	Equal(t, "the losses up to a stop", tr.losses, used.losses[:2])
+	Equal(t, "an epoch changes the score", scores[0] != scores[1], true)
+	other := c.begin(t, l, nil)
+	Check(t, other.Restore(first))
+	Equal(t, "the kept epoch's score", Must(other.Validate(t.Context(), c.graded))(t), scores[0])
+}
+
+// checkResuming interrupts a training in its second epoch, and goes on from its state in a new one.
+func (c class) checkResuming(t *testing.T, l grader.Trainable, losses []float64, want []grader.Prediction) {
+	path := filepath.Join(t.TempDir(), "state")
+	errInterrupted := errors.New("interrupted")
+	ctx, interrupt := context.WithCancelCause(t.Context())
+	defer interrupt(nil)
+	broken := c.begin(t, l, nil)
+	err := broken.Train(ctx, c.graded, grader.Hooks{Epoch: broken.note, Pause: func() error {
+		if len(broken.losses) == 1 {
+			interrupt(errInterrupted)
+		}
+		return nil
+	}})
+	Fails(t, err, errInterrupted.Error())
+	Check(t, broken.SaveState(path, broken.losses))
+
+	resumed := c.begin(t, l, nil)
+	Check(t, resumed.RestoreState(path, &resumed.losses))
+	Check(t, resumed.Train(t.Context(), c.graded, grader.Hooks{Epoch: resumed.note}))
+	Equal(t, "the losses of a resumed training", resumed.losses, losses)
+	Equal(t, "its predictions", c.predict(t, resumed), want)
+
+	Write(t, path, Read(t, path)[:100])
+	Fails(t, resumed.RestoreState(path, &resumed.losses), "damaged")
 }

@@ -53,7 +53,7 @@ func (p *Plan) DescribeChoosing(v *config.Variant) string {
 	if slices.ContainsFunc(cells, (*Cell).StartsAtRandom) {
 		text.WriteString(" The first round of active learning was drawn at random, since this grader needs a sample.")
 	}
-	if v.Kind.Asks {
+	if v.Kind.Name == v.Asker.Name {
 		return text.String()
 	}
 	asked := lists.Filter(cells, func(c *Cell) bool { return c.asker() != nil })

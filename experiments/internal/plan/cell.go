@@ -61,10 +61,8 @@ func (c *Cell) Share() float64 { return c.Budget.Ratio(len(c.Corpus.Pool)) }
 
 // Trainable returns nil unless the cell's learner is trained by epochs.
 func (c *Cell) Trainable() grader.Trainable {
-	if !c.Variant.Kind.ByEpochs {
-		return nil
-	}
-	return c.Learner.(grader.Trainable)
+	trainable, _ := c.Learner.(grader.Trainable)
+	return trainable
 }
 
 // Sample returns the graded answers that the cell's learner learns from, before any augmentation.

@@ -117,7 +117,7 @@ func checkUsable(v *config.Variant, d *data.Dataset) error {
 	if len(graded) == 0 {
 		return errors.New("no answer has a grade; `runexp select` chooses some to grade")
 	}
-	if !v.Kind.ByEpochs || !v.Template.Reads("reference") {
+	if !v.ByEpochs || !heeds(v.Kind, "input.premise") || !v.Template.Reads("reference") {
 		return nil
 	}
 	for _, id := range graded {
@@ -131,8 +131,8 @@ func checkUsable(v *config.Variant, d *data.Dataset) error {
 
 // checkClasses refuses to train a model on one class, since it would give every answer that class and be sure of it.
 func checkClasses(v *config.Variant, train []data.Answer) error {
-	trains := v.Kind.Saves && slices.ContainsFunc(v.Budgets, func(b sampling.Budget) bool { return b.Ratio(1) > 0 })
-	if !trains || len(train) == 0 {
+	trains := slices.ContainsFunc(v.Budgets, func(b sampling.Budget) bool { return b.Ratio(1) > 0 })
+	if v.Kind.IsExport == nil || !trains || len(train) == 0 {
 		return nil
 	}
 	if slices.ContainsFunc(train, func(a data.Answer) bool { return a.Label != train[0].Label }) {

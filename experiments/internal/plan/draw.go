@@ -180,8 +180,13 @@ func newSamplers(v *config.Variant, corpus *Corpus, seeds []int64) []*sampling.S
 
 // checkTraining refuses a rule of selection, or an augmentation, that cannot work with the data or the grid.
 func checkTraining(v *config.Variant, c *Corpus) error {
-	if !v.Kind.ByEpochs {
+	if !v.ByEpochs {
 		return nil
+	}
+	if !heeds(v.Kind, "model.name") && v.IsDefault("train.learning_rate") {
+		err := errors.New("the default rates are for fine-tuning a pretrained model, and are too low for one that " +
+			"starts from nothing; set this key, as in [0.001, 0.003]")
+		return v.ErrorAt("train.learning_rate", err)
 	}
 	calibrates := slices.ContainsFunc(v.Grid, func(s train.Settings) bool { return s.Calibrate })
 	if calibrates && v.Augment.On() {
@@ -303,6 +308,7 @@ func (d *drawer) learner(key learnerKey, tests []Test) (Learner, error) {
 		NLI:           v.NLI,
 		Regression:    v.Regression,
 		Training:      v.Grid[0],
+		Grid:          v.Grid,
 		ReferenceSeed: v.ReferenceSeed,
 		AllReferences: v.AllReferences,
 		Options:       options,

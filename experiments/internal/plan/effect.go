@@ -52,27 +52,30 @@ func heeds(kind grader.Kind, key string) bool {
 		return kind.OnDevice
 	case key == "train.seed":
 		return !kind.External
-	case within(key, kind.Reads...):
-		return true
 	case within(key, "model.name", "model.revision", "model.classes", "input", "train", "data.nli"),
-		within(key, "store.keep_weights", "report.tensorboard"):
-		return kind.ByEpochs
-	case key == "data.missing_as_wrong":
-		return kind.External
+		key == "data.missing_as_wrong":
+		return within(key, kind.Reads...)
 	}
 	return true
 }
 
+// isForEpochs reports whether a key is for every grader that is trained by epochs.
+func isForEpochs(key string) bool {
+	return within(key, "train", "store.keep_weights", "report.tensorboard") &&
+		!within(key, "train.precision", "train.seed", "train.scores")
+}
+
 // reads reports whether a key is for the variant's grader, or for what chooses or augments its samples.
 func (u use) reads(key string, kinds []string) bool {
-	const server = "llm"
 	switch {
-	case within(key, server) && u.Augment.Rewrites() > 0, within(key, "data.nli") && u.Augment.References > 0:
+	case within(key, u.ServerTable) && u.Augment.Rewrites() > 0, within(key, "data.nli") && u.Augment.References > 0:
 		return true
 	case u.doubts() && (within(key, u.Asker.Name, "train.precision") || within(key, u.Asker.Reads...)):
 		return true
 	case within(key, "data.max_validation", "validation.select"):
-		return u.Kind.ByEpochs || u.Select == config.NoRule
+		return u.ByEpochs || u.Select == config.NoRule
+	case isForEpochs(key):
+		return u.ByEpochs || within(key, u.Kind.Reads...)
 	case within(key, kinds...):
 		return within(key, u.Kind.Name)
 	}

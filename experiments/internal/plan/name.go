@@ -53,8 +53,11 @@ func Name(p *Plan, arithmetic Arithmetic) {
 
 // identityOf returns all of a cell's learner, and of how it is run, that affects results.
 func identityOf(c *Cell, arithmetic Arithmetic) []any {
-	if c.Variant.Kind.ByEpochs {
+	if c.Variant.ByEpochs && c.Variant.Kind.OnDevice {
 		return append([]any{arithmetic.Numerics, arithmetic.Precision}, c.Learner.Identity()...)
+	}
+	if c.Variant.ByEpochs {
+		return c.Learner.Identity()
 	}
 	identity := []any{
 		c.Variant.Kind.Name, c.Learner.Identity(), c.options,
@@ -127,7 +130,7 @@ func addRuns(p *Plan, ch *Choice, identity []any) []*Run {
 func validationOf(ch *Choice) map[string]*Set {
 	c := ch.Cell
 	switch {
-	case !c.Variant.Kind.ByEpochs:
+	case !c.Variant.ByEpochs:
 		return nil
 	case c.branches() && c.selects():
 		return map[string]*Set{ch.Selection: c.Validation[ch.Selection]}
@@ -139,7 +142,7 @@ func validationOf(ch *Choice) map[string]*Set {
 func gridOf(ch *Choice) []train.Settings {
 	c := ch.Cell
 	switch {
-	case !c.Variant.Kind.ByEpochs:
+	case !c.Variant.ByEpochs:
 		return []train.Settings{{}}
 	case ch.SettingsFrom != nil:
 		source := ch.SettingsFrom

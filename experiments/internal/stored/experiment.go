@@ -3,7 +3,6 @@ package stored
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -11,9 +10,7 @@ import (
 	"runexp/experiments/internal/plan"
 	"runexp/grader"
 	"runexp/internal/compute"
-	"runexp/internal/nn/batching"
 	"runexp/internal/store"
-	"runexp/train"
 )
 
 // Options say which experiment to open, and for what.
@@ -120,28 +117,6 @@ func (e *Experiment) openLearners(
 		}
 		if l.Augmenter != nil {
 			l.Augmenter.Open(resources)
-		}
-		if err := checkFrozenLayers(l); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func checkFrozenLayers(l plan.Learner) error {
-	trainable, ok := l.Learner.(grader.Trainable)
-	if !ok || trainable.Checkpoint() == nil {
-		return nil
-	}
-	v := l.Variant
-	size := batching.Size(trainable.Checkpoint().Size())
-	layers := size.Layers
-	if slices.ContainsFunc(v.Grid, func(s train.Settings) bool { return s.FrozenLayers > layers }) {
-		return v.ErrorAt("train.freeze_layers", fmt.Errorf("%s has only %d layers", v.Model.Written, layers))
-	}
-	for _, s := range v.Grid {
-		if err := size.CheckFrozen(s.FrozenLayers); err != nil {
-			return v.ErrorAt("train.freeze_layers", fmt.Errorf("%s: %w", v.Model.Written, err))
 		}
 	}
 	return nil

@@ -11,10 +11,10 @@ import (
 )
 
 // In the store's folder of weights, a checkpoint is RUN-EPOCH, a training's state is RUN-state, and that of a replay
-// is RUN-EPOCH-state. What a test has computed so far is in files named RUN-EPOCH-CHUNK-logits.
+// is RUN-EPOCH-state. What a test has computed so far is in files named RUN-EPOCH-CHUNK-predictions.
 const (
-	StateSuffix  = "-state"
-	LogitsSuffix = "-logits"
+	StateSuffix       = "-state"
+	PredictionsSuffix = "-predictions"
 )
 
 // Weights knows which checkpoints a test, a later stage or the user still needs.

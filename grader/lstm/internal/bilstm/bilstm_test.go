@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"runexp/internal/compute"
 	"runexp/internal/rng"
 	. "runexp/internal/testenv"
 )
@@ -47,15 +48,18 @@ func TestOutputsGradientsAndUpdatesMatchPyTorch(t *testing.T) {
 			}
 			near(t, "logits", slices.Concat(Must(n.Predict(f.Examples))(t)...), c.Logits, 2e-6)
 
-			Must(n.accumulate(f.Examples))(t)
+			Must(n.accumulate(f.Examples, Step{}))(t)
 			for _, p := range n.params.List {
 				near(t, p.Names[0], n.training.Param(p).Grad.Host, c.Gradients[p.Names[0]], 5e-6)
 			}
 			n.host.device.Zero(n.learning.Grad)
 
 			var losses []float32
-			for _, rate := range f.Rates {
-				losses = append(losses, float32(Must(n.Train(f.Examples, rate))(t)))
+			for i, rate := range f.Rates {
+				update := compute.AdamW{Step: i + 1, Rate: rate, Beta1: 0.9, Beta2: 0.999, Eps: 1e-8, Decay: 0.01, MaxNorm: 1}
+				loss, _, err := n.Train(f.Examples, Step{AdamW: update})
+				Check(t, err)
+				losses = append(losses, float32(loss))
 			}
 			near(t, "losses", losses, c.Losses, 1e-5)
 			near(t, "trained logits", slices.Concat(Must(n.Predict(f.Examples))(t)...), c.Trained, 1e-5)
@@ -82,7 +86,7 @@ func randomExamples(count, width int, size float64) []Example {
 }
 
 func TestAnExampleGivesTheSameBitsInAnyBatch(t *testing.T) {
-	n := open(t, Config{Width: 50, Hidden: 21, Outputs: 3, Siamese: true, Attention: true, Dropout: 0.5})
+	n := open(t, Config{Width: 50, Hidden: 21, Outputs: 3, Siamese: true, Attention: true})
 	for _, size := range []float64{1, 1e4} { // the second saturates every gate
 		examples := randomExamples(300, 50, size)
 		together := Must(n.Predict(examples))(t)
@@ -95,11 +99,12 @@ func TestAnExampleGivesTheSameBitsInAnyBatch(t *testing.T) {
 // PyTorch cannot draw our masks, and the fixture is narrower than a vector register. So this compares each
 // parameter's gradient with the loss's slope along it, in a wider network with dropout.
 func TestGradientsWithDropoutMatchFiniteDifferences(t *testing.T) {
-	n := open(t, Config{Width: 50, Hidden: 37, Outputs: 3, Siamese: true, Attention: true, Dropout: 0.3})
+	n := open(t, Config{Width: 50, Hidden: 37, Outputs: 3, Siamese: true, Attention: true})
+	step := Step{AdamW: compute.AdamW{Step: 1}, Dropout: 0.3, Seed: 1}
 	examples := randomExamples(5, 50, 1)
 	for _, p := range n.params.List {
 		n.host.device.Zero(n.learning.Grad)
-		Must(n.accumulate(examples))(t)
+		Must(n.accumulate(examples, step))(t)
 		gradient := slices.Clone(n.training.Param(p).Grad.Host)
 		length := math.Sqrt(float64(n.host.kernels.Dot(gradient, gradient)))
 		start := slices.Clone(n.params.On(p).Value.Host)
@@ -107,7 +112,7 @@ func TestGradientsWithDropoutMatchFiniteDifferences(t *testing.T) {
 			moved := slices.Clone(start)
 			n.host.kernels.Axpy(moved, gradient, float32(distance/length))
 			n.host.device.Write(n.params.On(p).Value, moved)
-			return Must(n.accumulate(examples))(t)
+			return Must(n.accumulate(examples, step))(t)
 		}
 		const distance = 0.01
 		slope := (lossAt(distance) - lossAt(-distance)) / (2 * distance)

@@ -21,8 +21,6 @@ type Config struct {
 	Outputs   int // the classes, or 1 for a regression
 	Siamese   bool
 	Attention bool // pools by attention, and not by the mean
-	// Dropout is the rate on the word vectors, and on the classifier's input.
-	Dropout float32
 }
 
 // A Text is a vector for each token. It has at least one.
@@ -47,9 +45,7 @@ type Network struct {
 
 	learning            *nn.Learning
 	training, inference *nn.Graph
-	loss, m, v          compute.Buffer // m and v are Adam's moments
-	seed                int64
-	updates             int
+	loss, norm, m, v    compute.Buffer // m and v are Adam's moments
 	batch               compute.Batch
 }
 
@@ -64,23 +60,42 @@ type host struct {
 	key     uint32 // of the dropout masks
 }
 
-// New returns a network whose first weights and dropout masks follow from a seed.
+// New returns a network whose first weights follow from a seed.
 func New(c Config, seed int64) (*Network, error) {
 	kernels := simd.Available()[0]
 	// A step's products are too small to share among threads.
 	device := cpu.Open(cpu.Options{Precision: compute.FP32, Threads: 1, Kernels: kernels})
-	n := &Network{config: c, host: &host{device: device, kernels: kernels}, seed: seed}
+	n := &Network{config: c, host: &host{device: device, kernels: kernels}}
 	n.declare()
 	if err := n.build(); err != nil {
 		n.Close()
 		return nil, err
 	}
-	n.draw()
+	n.Draw(seed)
 	return n, nil
 }
 
 // Close frees the network's memory.
 func (n *Network) Close() { n.host.device.Close() }
+
+// Config returns the network's architecture.
+func (n *Network) Config() Config { return n.config }
+
+// Device returns the one that has the network's buffers.
+func (n *Network) Device() compute.Device { return n.host.device }
+
+// Weights returns the buffer of all the parameters.
+func (n *Network) Weights() compute.Buffer { return n.params.Value }
+
+// State returns the weights and the optimizer's moments, which are all that an update changes.
+func (n *Network) State() []compute.Buffer { return []compute.Buffer{n.params.Value, n.m, n.v} }
+
+// ClearOptimizer forgets the moments of earlier updates.
+func (n *Network) ClearOptimizer() {
+	n.learning.Discard()
+	n.host.device.Zero(n.m)
+	n.host.device.Zero(n.v)
+}
 
 func (n *Network) declare() {
 	c := n.config
@@ -113,6 +128,7 @@ func (n *Network) build() (err error) {
 		return err
 	}
 	n.loss = zeros(1)
+	n.norm = zeros(1)
 	n.m = zeros(n.learning.Grad.Len)
 	n.v = zeros(n.learning.Grad.Len)
 	n.training, err = nn.Build(device, &n.params, MaxBatch, n.learning, n.forward)
@@ -123,13 +139,14 @@ func (n *Network) build() (err error) {
 	return err
 }
 
-// draw takes each weight uniformly from ±1/√(inputs). The biases start at zero.
-func (n *Network) draw() {
+// Draw takes each weight uniformly from ±1/√(inputs). The biases start at zero.
+func (n *Network) Draw(seed int64) {
+	n.host.device.Write(n.params.Value, make([]float32, n.params.Len))
 	for _, p := range n.params.List {
 		if p.Kind != nn.Weight {
 			continue
 		}
-		random := rng.New(n.seed, "lstm", p.Names[0])
+		random := rng.New(seed, "lstm", p.Names[0])
 		values := make([]float32, p.Len())
 		for i := range values {
 			values[i] = float32((2*random.Float64() - 1) / math.Sqrt(float64(p.Cols)))
@@ -153,10 +170,10 @@ func (n *Network) forward(g *nn.Graph) nn.Node {
 }
 
 // load makes some examples the batch. The device only computes their loss, so it is given one token for each.
-func (n *Network) load(examples []Example, dropout float32) {
+func (n *Network) load(examples []Example, step Step) {
 	h := n.host
-	h.dropout = dropout
-	h.key = uint32(rng.Key(n.seed, "lstm dropout")) + compute.Mix(uint32(n.updates))
+	h.dropout = step.Dropout
+	h.key = uint32(rng.Key(step.Seed, "lstm dropout")) + compute.Mix(uint32(step.AdamW.Step-1))
 	h.texts = h.texts[:0]
 	n.batch.Reset()
 	for i, e := range examples {
@@ -171,7 +188,7 @@ func (n *Network) load(examples []Example, dropout float32) {
 
 // Predict returns the outputs for each example, which do not depend on the others. There must be at least one.
 func (n *Network) Predict(examples []Example) ([][]float32, error) {
-	n.load(examples, 0)
+	n.load(examples, Step{})
 	logits, err := n.inference.Predict(&n.batch)
 	if err != nil {
 		return nil, err
@@ -186,32 +203,39 @@ func (n *Network) Predict(examples []Example) ([][]float32, error) {
 	return outputs, nil
 }
 
-// Train makes one update by AdamW, and returns the mean weighted loss before it.
+// A Step says how to make one update.
+type Step struct {
+	// AdamW has the optimizer's numbers, and no buffers.
+	AdamW compute.AdamW
+	// Dropout is the rate on the word vectors, and on the classifier's input. Its masks follow from Seed and AdamW.Step.
+	Dropout     float32
+	Seed        int64
+	MeasureNorm bool
+}
+
+// Train makes one update, and returns the mean weighted loss before it and, if asked, its gradient's norm.
 // The loss is the cross-entropy or, with one output, the squared error.
-func (n *Network) Train(examples []Example, rate float64) (float64, error) {
-	loss, err := n.accumulate(examples)
+func (n *Network) Train(examples []Example, step Step) (loss, norm float64, err error) {
+	loss, err = n.accumulate(examples, step)
 	if err != nil {
-		return 0, err
+		return 0, 0, err
 	}
-	n.updates++
-	n.learning.Update(compute.AdamW{
-		M:       n.m,
-		V:       n.v,
-		Live:    []compute.Span{{Lo: 0, Hi: n.m.Len}},
-		Step:    n.updates,
-		Rate:    rate,
-		Beta1:   0.9,
-		Beta2:   0.999,
-		Eps:     1e-8,
-		Decay:   0.01,
-		MaxNorm: 1,
-	})
-	return loss, nil
+	update := step.AdamW
+	update.M, update.V = n.m, n.v
+	update.Live = []compute.Span{{Lo: 0, Hi: n.m.Len}}
+	n.host.device.Zero(n.norm)
+	if step.MeasureNorm {
+		update.Norm = n.norm
+	}
+	n.learning.Update(update)
+	var measured [1]float32
+	err = n.host.device.Read(measured[:], n.norm)
+	return loss, float64(measured[0]), err
 }
 
 // accumulate returns the mean weighted loss, and adds its gradient to the parameters'.
-func (n *Network) accumulate(examples []Example) (float64, error) {
-	n.load(examples, n.config.Dropout)
+func (n *Network) accumulate(examples []Example, step Step) (float64, error) {
+	n.load(examples, step)
 	n.host.device.Zero(n.loss)
 	if err := n.training.Accumulate(&n.batch, 1/float32(len(examples)), n.loss); err != nil {
 		return 0, err

@@ -1,13 +1,12 @@
-package execute
+package crossencoder
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
-	"runexp/experiments/internal/plan"
+	"runexp/grader"
 	"runexp/internal/compute"
 	"runexp/internal/nn/batching"
 	"runexp/models"
@@ -15,13 +14,10 @@ import (
 
 // This file works out a device's memory from the largest batches that the work really has.
 
-var errTooSmall = errors.New("the GPU has too little memory")
-
 // A demand has the tokens of each model's largest batches, before they are split to fit a device.
 type demand struct {
 	trained   map[tunedModel]int
 	predicted map[batching.Size]int
-	windows   map[windowKey]int // a cache, since the points of a grid share their windows
 }
 
 type tunedModel struct {
@@ -29,13 +25,8 @@ type tunedModel struct {
 	tuning batching.Tuning
 }
 
-type windowKey struct {
-	cell     *plan.Cell
-	schedule batching.Schedule
-}
-
 func newDemand() *demand {
-	return &demand{trained: map[tunedModel]int{}, predicted: map[batching.Size]int{}, windows: map[windowKey]int{}}
+	return &demand{trained: map[tunedModel]int{}, predicted: map[batching.Size]int{}}
 }
 
 func (d *demand) addPrediction(size models.Size, tokens int) {
@@ -43,20 +34,27 @@ func (d *demand) addPrediction(size models.Size, tokens int) {
 	d.predicted[key] = max(d.predicted[key], tokens)
 }
 
-// addTraining takes the examples in the sample of a run's cell. An epoch may read the longest form of each.
-func (d *demand) addTraining(size models.Size, r *plan.Run, examples []length) {
-	s := r.Settings()
-	tuning := batching.Tuning{FrozenLayers: s.FrozenLayers, LoRARank: s.LoRARank, Averaged: s.Average > 0}
-	model := tunedModel{batching.Size(size), tuning}
-	key := windowKey{r.Cell, batching.Schedule{Seed: s.Seed, Epochs: s.Epochs, Window: s.Window}}
-	if _, known := d.windows[key]; !known {
-		lengths := make([]int, len(examples))
-		for i, l := range examples {
-			lengths[i] = l.longest
-		}
-		d.windows[key] = key.schedule.LargestWindow(lengths)
+// addSample takes the runs of one sample, and its examples. An epoch may read the longest form of each.
+func (d *demand) addSample(size models.Size, runs []grader.PlannedRun, examples []length) {
+	longest := make([]int, len(examples))
+	for i, l := range examples {
+		longest[i] = l.longest
 	}
-	d.trained[model] = max(d.trained[model], d.windows[key])
+	windows := map[batching.Schedule]int{} // the points of a grid share their windows
+	for _, r := range runs {
+		s := r.Settings
+		if s.Calibrate {
+			d.addPrediction(size, sumOf(examples).predicted)
+			continue
+		}
+		schedule := batching.Schedule{Seed: s.Seed, Epochs: s.Epochs, Window: s.Window}
+		if _, known := windows[schedule]; !known {
+			windows[schedule] = schedule.LargestWindow(longest)
+		}
+		tuning := batching.Tuning{FrozenLayers: s.FrozenLayers, LoRARank: s.LoRARank, Averaged: s.Average > 0}
+		model := tunedModel{batching.Size(size), tuning}
+		d.trained[model] = max(d.trained[model], windows[schedule])
+	}
 }
 
 // bytes returns the most memory that the work takes at any time.
@@ -90,15 +88,15 @@ func (d *demand) with(change func(*tunedModel)) *demand {
 // withScratch adds a little to a model's memory, for the kernels' scratch and the driver's rounding.
 func withScratch(bytes int64) int64 { return bytes + bytes/32 }
 
-// Fits returns an error that says what would fit, unless the work fits in a device's free memory.
-func (est *Estimate) Fits(info compute.Info) error {
+// fits returns an error that says what would fit, unless the work fits in a device's free memory.
+func (d *demand) fits(info compute.Info) error {
 	free := info.Memory - info.Taken
-	needed := withScratch(est.Memory)
+	needed := withScratch(d.bytes(info))
 	if info.Kind == "cpu" || needed <= free {
 		return nil
 	}
 	return fmt.Errorf("%w: the work needs %s, and %s has %s free.\nAny of these would fit:\n  %s",
-		errTooSmall, inUnits(needed), info.Name, inUnits(free), strings.Join(est.demand.remedies(info), "\n  "))
+		grader.ErrTooLarge, inUnits(needed), info.Name, inUnits(free), strings.Join(d.remedies(info), "\n  "))
 }
 
 // remedies lists the ways to do work that a GPU has no room for.

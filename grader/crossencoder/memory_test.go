@@ -1,4 +1,4 @@
-package execute
+package crossencoder
 
 import (
 	"strings"
@@ -29,7 +29,7 @@ func fitsRobertaLarge(megabytes int64, tuning batching.Tuning) error {
 	}
 	d := newDemand()
 	d.trained[tunedModel{size, tuning}] = 4000
-	return (&Estimate{demand: d, Memory: d.bytes(info)}).Fits(info)
+	return d.fits(info)
 }
 
 func TestACardThatIsTooSmallIsToldWhatWouldFit(t *testing.T) {

@@ -1,0 +1,147 @@
+package crossencoder
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"runexp/grader"
+	"runexp/internal/metrics"
+	"runexp/internal/store"
+	"runexp/train"
+)
+
+// A training is a checkpoint on the device. It serves one job after another, of any learner with that checkpoint.
+type training struct {
+	trainer *train.Trainer
+
+	// The rest belong to the current job.
+	job         grader.Job
+	input       input
+	untrained   untrainedLogits
+	resumed     bool               // RestoreState has just read a state
+	calibration *train.Calibration // that Train has fitted
+}
+
+func (l *learner) Begin(ctx context.Context, job grader.Job, last grader.Training) (grader.Training, error) {
+	t, isOurs := last.(*training)
+	if !isOurs || t.input.checkpoint != l.checkpoint {
+		if last != nil {
+			last.Close()
+		}
+		trainer, err := train.New(ctx, l.checkpoint, l.device())
+		if err != nil {
+			return nil, err
+		}
+		t = &training{trainer: trainer}
+	}
+	t.trainer.Progress = job.Progress
+	*t = training{trainer: t.trainer, job: job, input: l.input(job.Sample), untrained: l.untrainedFor(job)}
+	return t, nil
+}
+
+func (t *training) Train(ctx context.Context, answers []grader.Graded, hooks grader.Hooks) error {
+	examples, err := t.input.labelled(answers)
+	if err != nil {
+		return err
+	}
+	if t.job.Settings.Calibrate {
+		return t.calibrate(ctx, examples, hooks)
+	}
+	t.trainer.Pause = hooks.Pause
+	t.trainer.Updated = hooks.Updated
+	t.trainer.MeasureNorms = hooks.MeasureNorms
+	if t.resumed {
+		t.resumed = false
+		return t.trainer.Resume(ctx, examples, t.job.Settings, hooks.Epoch)
+	}
+	return t.trainer.Fit(ctx, examples, t.job.Settings, hooks.Epoch)
+}
+
+func (t *training) Validate(ctx context.Context, answers []grader.Graded) (grader.Score, error) {
+	examples, err := t.input.labelled(answers)
+	if err != nil {
+		return grader.Score{}, err
+	}
+	predict := t.trainer.Predict
+	if t.calibration != nil {
+		predict = t.calibrated(*t.calibration)
+	}
+	logits, err := predict(ctx, examples)
+	if err != nil {
+		return grader.Score{}, err
+	}
+	score := grader.Score{Loss: train.Loss(logits, examples)}
+	if answers[0].Question.Scale == nil {
+		confusion := metrics.NewConfusion(len(logits[0]))
+		for i, e := range examples {
+			confusion[int(e.Target)][logits[i].Best()]++
+		}
+		score.MacroF1 = confusion.MacroF1()
+	}
+	return score, nil
+}
+
+func (t *training) Grader(c grader.Checkpoint) grader.Grader {
+	m := &model{input: t.input, trainer: t.trainer, borrowed: true}
+	switch {
+	case c.Epoch == 0:
+		m.logits = t.predictUntrained
+	case c.Record.Calibration != nil:
+		m.logits = t.calibrated(train.Calibration(*c.Record.Calibration))
+	default:
+		m.logits = t.trainer.Predict
+	}
+	metadata := &m.input.metadata
+	if c.Epoch > 0 && len(metadata.Labels) == 1 {
+		metadata.Spread = spreadOf(c.Record.Epochs[c.Epoch-1])
+	}
+	metadata.Validation = c.Export.Validation
+	metadata.Scales = c.Export.Scales
+	metadata.ReferenceSeed = c.Export.ReferenceSeed
+	metadata.AllReferences = c.Export.AllReferences
+	return m
+}
+
+// spreadOf returns a regression's root mean squared error: on a validation set, or else in training.
+func spreadOf(e store.Epoch) float64 {
+	return math.Sqrt(cmp.Or(e.Validation["val_ua"].Loss, e.Validation["val_uq"].Loss, e.Loss))
+}
+
+func (t *training) SaveState(path string, notes any) error { return t.trainer.SaveState(path, notes) }
+
+func (t *training) RestoreState(path string, notes any) error {
+	err := t.trainer.RestoreState(path, t.job.Settings, notes)
+	t.resumed = err == nil
+	return err
+}
+
+func (t *training) Reset() error {
+	t.resumed = false
+	return t.trainer.Reset(t.job.Settings.Seed)
+}
+
+// Keep holds the weights on the device if it has room.
+func (t *training) Keep(path string) (held bool, err error) {
+	if t.trainer.Hold(path) {
+		return true, nil
+	}
+	return false, t.trainer.Save(path)
+}
+
+func (t *training) Spill(path string) error { return t.trainer.SaveHeld(path, path) }
+
+func (t *training) Release(path string) { t.trainer.Release(path) }
+
+func (t *training) Restore(c grader.Checkpoint) error {
+	t.resumed = false
+	if t.job.Settings.Calibrate {
+		return t.trainer.Adjust(train.Calibration(*c.Record.Calibration))
+	}
+	if t.trainer.Recall(c.Path) {
+		return nil
+	}
+	return t.trainer.Restore(c.Path)
+}
+
+func (t *training) Close() { t.trainer.Close() }
