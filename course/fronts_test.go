@@ -277,6 +277,7 @@ func (f *twoFronts) audit(rate float64) class.Verdict {
 }
 
 func TestTheCommandLineAndThePageEndWithTheSameGradesFlagsAndTotals(t *testing.T) {
+	Slow(t)
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	verdicts := map[class.Verdict]bool{}
 	for seed := range uint64(8) {

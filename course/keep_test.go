@@ -148,6 +148,7 @@ func (d *workplace) check() {
 }
 
 func TestNoHandGradeIsLostOrInvented(t *testing.T) {
+	Slow(t)
 	for seed := range uint64(8) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			d := newWorkplace(t, seed)

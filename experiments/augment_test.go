@@ -47,6 +47,7 @@ func firstRecord(t *testing.T, c command) *store.Run {
 }
 
 func TestOnlyTheSampleIsSentToTheServerAndAugmented(t *testing.T) {
+	Slow(t)
 	for _, sets := range [][]string{
 		{},
 		{"sampling.strategies=margin", "sampling.rounds=2"},
@@ -132,6 +133,7 @@ func firstRunName(t *testing.T, sets ...string) string {
 }
 
 func TestOnlyTrainingAsksTheServerAndOnlyOnce(t *testing.T) {
+	Slow(t)
 	server := rewriting(t, "indeed")
 	c := augmenting(t, server)
 	ctx := t.Context()
@@ -164,6 +166,7 @@ func interrupt(t *testing.T, c command) {
 }
 
 func TestAnAugmentedRunResumesWithTheSameBits(t *testing.T) {
+	Slow(t)
 	whole := augmenting(t, rewriting(t, "indeed"))
 	Check(t, whole.run(t.Context()))
 
@@ -196,6 +199,7 @@ func TestAWinnerIsNotReplayedWithOtherRewrites(t *testing.T) {
 }
 
 func TestAugmentedStagesGiveTheSameOnSeveralDevices(t *testing.T) {
+	Slow(t)
 	stages := []string{
 		"train={epochs=1, learning_rate=[3e-3, 1e-2]}",
 		"variants.a={}",

@@ -87,6 +87,7 @@ func TestWhatChoosesByDoubtIsAskedForAndNamed(t *testing.T) {
 }
 
 func TestAGraderThatNeedsASampleStartsActiveLearningAtRandom(t *testing.T) {
+	Slow(t)
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	bases := kindBases(keyCases(t))
 	for _, kind := range []string{"features", "embedding", "lstm"} {

@@ -38,6 +38,7 @@ func isPassedOver(t *testing.T, base, before []string, key, value string) bool {
 }
 
 func TestEveryKeyTakesEffectOnEveryKindOrIsAccountedFor(t *testing.T) {
+	Slow(t)
 	cases := keyCases(t)
 	bases := kindBases(cases)
 	namesNoKind := func(set string) bool { return !strings.HasPrefix(set, "model.") }

@@ -55,6 +55,7 @@ func TestHalvingTrainsLessAndSaysWhatItPruned(t *testing.T) {
 }
 
 func TestHalvingGivesTheSameWhoeverHasTrainedItsRuns(t *testing.T) {
+	Slow(t)
 	for _, recipe := range []string{"train.average=0", "train.average=1", "validation.select=last", "train.patience=2"} {
 		alone := tiny(t, grid(halving, recipe)...)
 		Check(t, alone.run(t.Context()))
@@ -73,6 +74,7 @@ func TestHalvingGivesTheSameWhoeverHasTrainedItsRuns(t *testing.T) {
 }
 
 func TestAPrunedRunGoesOnOncePruningIsOff(t *testing.T) {
+	Slow(t)
 	whole := tiny(t, grid()...)
 	Check(t, whole.run(t.Context()))
 	for keep, resumes := range map[string]bool{"store.keep_weights=true": true, "store.keep_weights=false": false} {
@@ -86,6 +88,7 @@ func TestAPrunedRunGoesOnOncePruningIsOff(t *testing.T) {
 }
 
 func TestTasksShareStagesThatHalve(t *testing.T) {
+	Slow(t)
 	sets := grid(halving, "variants.c.train={prune='none', learning_rate=[1e-4, 2e-4]}")
 	alone := staged(t, sets...)
 	Check(t, alone.run(t.Context()))
@@ -103,6 +106,7 @@ func TestTasksShareStagesThatHalve(t *testing.T) {
 }
 
 func TestABundleCarriesPrunedRunsAsPruned(t *testing.T) {
+	Slow(t)
 	c := tiny(t, grid()...)
 	Check(t, c.run(t.Context()))
 	c = c.with(halving)

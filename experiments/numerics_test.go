@@ -8,6 +8,7 @@ import (
 )
 
 func TestAStoreStillReportsWholeAfterTheNumericsAreRaised(t *testing.T) {
+	Slow(t)
 	old := staged(t, "train.epochs=1", "sampling={budgets=[0, 48], strategies=['q2s', 'margin'], rounds=2}",
 		"variants.b.sampling.strategies='q2s'")
 	Check(t, old.run(t.Context()))

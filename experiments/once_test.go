@@ -30,6 +30,7 @@ func countEpochs(c *command, text string) *int {
 }
 
 func TestBranchesThatStartAlikeTrainOnce(t *testing.T) {
+	Slow(t)
 	for _, recipe := range []string{"train.patience=0", "train.patience=1", halving} {
 		// With one epoch and one rate, the first stage's winners must be the same.
 		sets := grid(recipe, "variants.a.train={epochs=1, learning_rate=1e-2}")

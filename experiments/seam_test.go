@@ -43,6 +43,7 @@ func TestANewKindOfGraderAppearsInEveryTable(t *testing.T) {
 }
 
 func TestANewKindOfGraderResumes(t *testing.T) {
+	Slow(t)
 	sets := []string{"variants.toy.sampling.strategies='q2s'"}
 	fits := 0
 	whole := withToy(t, func(grader.Sample) { fits++ }, sets...)

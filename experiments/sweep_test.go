@@ -40,6 +40,7 @@ func noted(c *command) *strings.Builder {
 
 // CPUs stand in for a node's GPUs.
 func TestSeveralDevicesGiveTheResultsOfOne(t *testing.T) {
+	Slow(t)
 	one, three := staged(t), staged(t)
 	three.otherDevices = func(string, compute.Device) []string { return []string{"cpu", "cpu"} }
 	Check(t, one.run(t.Context()))
@@ -113,6 +114,7 @@ func TestEarlierStagesAndLongerRunsComeFirst(t *testing.T) {
 }
 
 func TestTasksShareAStageWhateverTheirNumber(t *testing.T) {
+	Slow(t)
 	for _, count := range []int{1, 3, 20} {
 		c := staged(t, "train.epochs=1")
 		for stage := range 2 {

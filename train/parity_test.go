@@ -84,6 +84,7 @@ func twentyUpdates() Settings {
 }
 
 func TestTwentyUpdatesMatchPyTorch(t *testing.T) {
+	Slow(t)
 	eachTiny(t, func(t *testing.T, r *rig, _ string, want Expected) {
 		near(t, "loss", r.fit(twentyUpdates()), want.Losses, 1e-4, 1e-7)
 	})

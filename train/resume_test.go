@@ -11,6 +11,7 @@ import (
 
 // Each window is several pieces, and the training stops after every piece in turn.
 func TestAResumedTrainingHasTheSameBits(t *testing.T) {
+	Slow(t)
 	checkResuming(t, "tiny-roberta", settings())
 	checkResuming(t, "tiny-deberta", withEveryOption(settings()))
 	short := settings()

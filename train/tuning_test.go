@@ -31,6 +31,7 @@ func (r *rig) logits() []float32 {
 }
 
 func TestEachWayOfTuningMatchesPyTorch(t *testing.T) {
+	Slow(t)
 	for _, want := range JSON[tuningFixture](t, "tuning.json").Tunings {
 		t.Run(want.Model+string(want.Settings), func(t *testing.T) {
 			r := named(t, want.Model, fp32(0))

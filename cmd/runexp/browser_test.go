@@ -34,9 +34,7 @@ type tab struct {
 
 // pageTest starts a test of the page. Most of such a test is waiting, so they run side by side.
 func pageTest(t *testing.T) {
-	if testing.Short() {
-		t.Skip("a browser is slow")
-	}
+	Slow(t)
 	t.Parallel()
 }
 

@@ -57,6 +57,7 @@ func sameFiles(t *testing.T, got, want map[string]string) {
 }
 
 func TestABundleGivesEveryFileOfTheReportAndHoldsOnlyItsOwnRecords(t *testing.T) {
+	Slow(t)
 	p := stagedProject(t)
 	sets := []string{
 		"seeds=[1, 2]",
@@ -124,6 +125,7 @@ func TestABundleHasStudentsTextsAndNamesOnlyIfAsked(t *testing.T) {
 }
 
 func TestTwoHalvesBecomeOneAndAStudyGoesOn(t *testing.T) {
+	Slow(t)
 	a, b, merged, whole := newProject(t), newProject(t), newProject(t), newProject(t)
 	active := "sampling={strategies=['q2s', 'margin'], rounds=2}"
 	a.do(0, "", active, "seeds=1")

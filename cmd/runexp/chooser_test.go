@@ -109,6 +109,7 @@ func (p project) requests() (all []request) {
 }
 
 func TestACommandSeesOnlyThePoolAndTheGradesOfItsChoices(t *testing.T) {
+	Slow(t)
 	p := newChoosingProject(t, "first")
 	pool := rows(t, p.do(0, "sample", "sampling.budgets=100%").stdout, "variant", "tuned", "role", "train")
 	Has(t, p.do(0, "").stdout, "mine")
@@ -138,6 +139,7 @@ func TestACommandSeesOnlyThePoolAndTheGradesOfItsChoices(t *testing.T) {
 }
 
 func TestOnlyARunWithAnUnchosenSampleStartsACommand(t *testing.T) {
+	Slow(t)
 	p := newChoosingProject(t, "first")
 	p.do(0, "", "sampling.strategies=q2s")
 	for _, command := range []string{"plan", "sample", "status", "report", "bundle"} {
@@ -175,6 +177,7 @@ func TestOnlyARunWithAnUnchosenSampleStartsACommand(t *testing.T) {
 }
 
 func TestACommandResumesAfterItsLastRound(t *testing.T) {
+	Slow(t)
 	p := newChoosingProject(t, "second round fails")
 	Has(t, p.do(exitFailed, "").stderr, "in round 2")
 	p.requests()
@@ -184,6 +187,7 @@ func TestACommandResumesAfterItsLastRound(t *testing.T) {
 }
 
 func TestACommandsFaultIsNamed(t *testing.T) {
+	Slow(t)
 	for script, want := range map[string]string{
 		"few":     `it chose 3 answers, and "count" asks for 4`,
 		"many":    `it chose 5 answers, and "count" asks for 4`,

@@ -73,6 +73,7 @@ func (c class) sets(file string, more ...string) []string {
 func number(t *testing.T, text string) float64 { return Must(strconv.ParseFloat(text, 64))(t) }
 
 func TestFromAnUngradedWorkbookToGrades(t *testing.T) {
+	Slow(t)
 	c := newClass(t, "answers.xlsx")
 	marks := map[string]string{"correct": "Good", "incorrect": "weak ", "contradictory": "Wrong"}
 	before := Read(t, c.answers)
@@ -134,6 +135,7 @@ func TestFromAnUngradedWorkbookToGrades(t *testing.T) {
 }
 
 func TestScoresTrainEitherWay(t *testing.T) {
+	Slow(t)
 	for _, objective := range []string{"ordinal", "regression"} {
 		c := newClass(t, "answers.csv")
 		c.round("1.csv", map[string]string{"correct": "2", "incorrect": "0,5", "contradictory": "0"}, "--scale", "0-2")
@@ -173,6 +175,7 @@ func TestScoresTrainEitherWay(t *testing.T) {
 }
 
 func TestZeroShotGradesFollowTheNLIHead(t *testing.T) {
+	Slow(t)
 	c := newClass(t, "answers.tsv")
 	grade := func(args ...string) []map[string]string {
 		args = append([]string{"grade", c.answers, "--model", Path("tiny-roberta")}, args...)

@@ -13,6 +13,7 @@ import (
 )
 
 func TestTheCPUPassesItsCheck(t *testing.T) {
+	Slow(t)
 	t.Setenv("CUDA_VISIBLE_DEVICES", "")
 	t.Setenv("STANDIN_CARDS", "0")
 	if _, err := cuda.Find(); !errors.Is(err, cuda.ErrNoGPU) {

@@ -170,6 +170,7 @@ func TestTheLinksInTheDocsLeadSomewhere(t *testing.T) {
 }
 
 func TestTheCommandsInTheDocsWork(t *testing.T) {
+	Slow(t)
 	var commands []shownCommand
 	for _, page := range docPages(t) {
 		commands = append(commands, commandsIn(filepath.Base(page), Read(t, page))...)

@@ -8,6 +8,7 @@ import (
 )
 
 func TestEveryFamilyLearnsFromAnAugmentedSample(t *testing.T) {
+	Slow(t)
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	p := newProject(t)
 	tinyBERT := filepath.ToSlash(Path("tiny-bert"))

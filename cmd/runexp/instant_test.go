@@ -23,6 +23,7 @@ func instantSets(t *testing.T, more ...string) []string {
 }
 
 func TestATeacherGradesAClassWithNoConfigAndAuditsIt(t *testing.T) {
+	Slow(t)
 	tiny := tinyInstant(t)
 	c := newClass(t, "answers.xlsx")
 	marks := map[string]string{"correct": "2", "incorrect": "1", "contradictory": "0"}
@@ -87,6 +88,7 @@ func TestTheInstantGraderNeedsNoGradeAndNoReference(t *testing.T) {
 }
 
 func TestAnInstantExperimentIsExportedAsItWasTested(t *testing.T) {
+	Slow(t)
 	p := newProject(t)
 	sets := instantSets(t, "sampling={budgets=['0%', '30%'], strategies='q2s'}", "train.precision=auto")
 	Has(t, p.do(0, "", sets...).stderr, "2 runs, 0 done")
@@ -107,6 +109,7 @@ func TestAnInstantExperimentIsExportedAsItWasTested(t *testing.T) {
 }
 
 func TestDoubtChoosesOneSampleForEveryKindOfGrader(t *testing.T) {
+	Slow(t)
 	p := newProject(t)
 	sets := instantSets(t, "sampling={budgets='30%', strategies=['q2s', 'doubt']}", "train={epochs=1, learning_rate=1e-2}",
 		"variants.instant={}", "variants.tuned.model.kind=crossencoder")
@@ -120,6 +123,7 @@ func TestDoubtChoosesOneSampleForEveryKindOfGrader(t *testing.T) {
 }
 
 func TestReplayWritesATableAndAFigure(t *testing.T) {
+	Slow(t)
 	out := t.TempDir()
 	args := []string{"replay", "sample", "--labels", "2-way", "--audit-size", "10", "--out", out}
 	args = append(args, tinyInstant(t)...)

@@ -77,6 +77,7 @@ func TestATeachersErrorsNameFlagsAndNoKeys(t *testing.T) {
 }
 
 func TestEveryCommandKeepsAnEditedOutput(t *testing.T) {
+	Slow(t)
 	p := newProject(t)
 	sets := []string{"sampling={budgets='100%', strategies='q2s'}", "train={epochs=1, learning_rate=1e-2}"}
 	p.do(0, "", sets...)

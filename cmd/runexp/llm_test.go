@@ -27,6 +27,7 @@ func allText(t *testing.T, files fs.FS) string {
 }
 
 func TestALanguageModelIsAskedOnlyByARunAndOnlyOnce(t *testing.T) {
+	Slow(t)
 	const key = "sk-not-a-real-key"
 	t.Setenv("RUNEXP_LLM_KEY", key)
 	var broken atomic.Bool

@@ -17,6 +17,7 @@ func (p project) methods() string {
 }
 
 func TestMethodsTellWhatRan(t *testing.T) {
+	Slow(t)
 	p := newProject(t)
 	limit := Must(models.Open(t.Context(), models.Source{Name: Path("tiny-roberta")}))(t).Size().MaxTokens
 	Equal(t, "the model's limit is below the config's", limit < 512, true)

@@ -10,6 +10,7 @@ import (
 )
 
 func TestPredictionsMadeFromOurSamplesJoinTheReport(t *testing.T) {
+	Slow(t)
 	p := newProject(t)
 	path := filepath.Join(t.TempDir(), "llm.jsonl")
 	sets := []string{

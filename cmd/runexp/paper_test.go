@@ -71,6 +71,7 @@ func TestTheExamplePaperFitsItsColumns(t *testing.T) {
 
 // One report has tables for the page's width, and one for a column's. Their labels must not collide.
 func TestEveryTableOfTwoReportsFitsOneTwoColumnPaper(t *testing.T) {
+	Slow(t)
 	needTypesetting(t)
 	t.Setenv("RUNEXP_DATA", t.TempDir())
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())

@@ -24,6 +24,7 @@ func TestAPlanLeadsWithTotalsAndListsRunsOnRequest(t *testing.T) {
 }
 
 func TestAPlanNeedsNoHubForABuiltInModel(t *testing.T) {
+	Slow(t)
 	t.Setenv("HF_HUB_CACHE", t.TempDir())
 	t.Setenv("HF_HUB_OFFLINE", "1")
 	p := newProject(t)

@@ -27,6 +27,7 @@ func idsIn(t *testing.T, sample string, having ...string) (ids []string) {
 }
 
 func TestEachRuleSelectsFromTheSameRuns(t *testing.T) {
+	Slow(t)
 	p := newProject(t)
 	out := p.do(0, "", oneCell("sampling.budgets=100%", "train.epochs=8", "variants.loss.validation.select=loss",
 		"variants.f1.validation.select=macro_f1", "variants.last.validation.select=last")...)
@@ -119,6 +120,7 @@ func TestAnEnsembleIsTheMeanOfItsSeeds(t *testing.T) {
 }
 
 func TestActiveLearningIsStoredAndItsFirstRoundTakesWhatZeroShotDoubts(t *testing.T) {
+	Slow(t)
 	p := newProject(t)
 	sets := oneCell("sampling.strategies=['q2s', 'margin']", "sampling.rounds=3", "train.learning_rate=[1e-2, 3e-3]")
 	Has(t, p.do(0, "sample", sets...).stderr, "a model chooses this sample")
@@ -192,6 +194,7 @@ func TestSelectOffersEveryStrategyInRounds(t *testing.T) {
 
 // Each question gets a second reference.
 func TestAnExportGradesAsItWasTestedWithEveryRecipe(t *testing.T) {
+	Slow(t)
 	// In bf16, calibrated weights round anew.
 	tolerances := map[string]float64{"calibrated": 1e-3, "deberta": 1e-4}
 	for name, recipe := range map[string][]string{

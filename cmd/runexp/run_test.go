@@ -17,6 +17,7 @@ import (
 )
 
 func TestARerunDoesOnlyWhatIsMissing(t *testing.T) {
+	Slow(t)
 	p := newProject(t)
 	Has(t, p.do(0, "plan").stdout, "7 runs: 0 done, 0 failed, 7 to do", "Time: about", "Memory:")
 	first := p.do(0, "")
@@ -57,6 +58,7 @@ func TestChangedWeightsAreAnotherModel(t *testing.T) {
 }
 
 func TestAReportNeedsNoModelAndShowsWhatIsMissing(t *testing.T) {
+	Slow(t)
 	p, model := newProject(t), Copy(t, "tiny-roberta")
 	want := p.do(0, "", "model.name="+model).stdout
 	Check(t, os.RemoveAll(model))
@@ -103,6 +105,7 @@ func (p project) probabilities(row map[string]string) (all [][]float64) {
 
 // With a constant rate, a run of n epochs is the start of any longer one.
 func TestScoresComeFromTheEpochWithTheLowestValidationLoss(t *testing.T) {
+	Slow(t)
 	p, common := newProject(t), []string{`sampling.budgets="100%"`, "train.schedule=constant"}
 	p.do(0, "", append(common, "train.epochs=12")...)
 	for _, row := range rows(t, p.results(), "metric", "macro_f1") {
@@ -128,6 +131,7 @@ func TestScoresComeFromTheEpochWithTheLowestValidationLoss(t *testing.T) {
 }
 
 func TestAWinnerWhoseWeightsAreGoneIsReplayed(t *testing.T) {
+	Slow(t)
 	grown, fresh := newProject(t), newProject(t)
 	grown.do(0, "", "data.tests=ua")
 	Has(t, grown.do(0, "").stderr, "7 runs, 7 done", "replaying")
@@ -139,6 +143,7 @@ func TestAWinnerWhoseWeightsAreGoneIsReplayed(t *testing.T) {
 }
 
 func TestADivergedRunFailsAlone(t *testing.T) {
+	Slow(t)
 	p, good := newProject(t), newProject(t)
 	out := p.do(exitFailed, "", "train.learning_rate=[1e30, 3e-3]")
 	Has(t, out.stderr, "rate 1e+30, window 8 failed: diverged")

@@ -20,6 +20,7 @@ func askSlurm(t *testing.T, command ...string) string {
 }
 
 func TestAJobScriptKeepsNamesAsText(t *testing.T) {
+	Slow(t)
 	t.Chdir(t.TempDir())
 	p := stagedProject(t)
 	sets := []string{

@@ -68,6 +68,7 @@ func TestALaterStageStartsFromEachWinner(t *testing.T) {
 }
 
 func TestAStageAddedLaterReplaysItsParentUnlessWeightsWereKept(t *testing.T) {
+	Slow(t)
 	fresh := stagedProject(t)
 	fresh.do(0, "")
 	for _, keep := range []bool{false, true} {

@@ -87,6 +87,7 @@ func TestAKilledSweepEndsAsAnUnbrokenOne(t *testing.T) { checkKilledSweep(t, "no
 func TestAKilledHalvingEndsAsAnUnbrokenOne(t *testing.T) { checkKilledSweep(t, "halving") }
 
 func checkKilledSweep(t *testing.T, prune string) {
+	Slow(t)
 	sets := []string{fmt.Sprint("train.epochs=", *kills), "store.save_every=30ms", "train.prune=" + prune}
 	start := time.Now()
 	want, p, random := unbroken(t, sets...), stagedProject(t), rng.New(1)
@@ -110,6 +111,7 @@ func checkKilledSweep(t *testing.T, prune string) {
 }
 
 func TestActiveLearningSurvivesAKillAndIsShared(t *testing.T) {
+	Slow(t)
 	sets := oneCell("sampling.strategies=entropy", "train.learning_rate=[1e-2, 3e-3]", "train.epochs=20",
 		"store.save_every=10ms")
 	whole, p := newProject(t), newProject(t)
@@ -126,6 +128,7 @@ func TestActiveLearningSurvivesAKillAndIsShared(t *testing.T) {
 }
 
 func TestFourProcessesShareASweepAndOutliveAFifth(t *testing.T) {
+	Slow(t)
 	p, sets := stagedProject(t), []string{"train.epochs=10"}
 	doomed := p.start(p.args("", sets...)...)
 	doomed.freezeWhen("a run that is going", func() bool { return p.training(sets...) })
@@ -143,6 +146,7 @@ func TestFourProcessesShareASweepAndOutliveAFifth(t *testing.T) {
 }
 
 func TestASignalSavesTheStateAndARerunResumes(t *testing.T) {
+	Slow(t)
 	sets := []string{"train.epochs=40", "train.learning_rate=3e-3", "sampling.budgets=100%", "variants.ft=none"}
 	want := unbroken(t, sets...)
 	for _, signal := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGUSR1} {
@@ -165,6 +169,7 @@ func TestASignalSavesTheStateAndARerunResumes(t *testing.T) {
 
 // The limit on a file's size lets records through, and stops weights.
 func TestAFullDiskIsACleanErrorThatARerunRecoversFrom(t *testing.T) {
+	Slow(t)
 	p := stagedProject(t)
 	shellArgs := []string{"-c", `ulimit -f 120 && exec "$0" "$@"`, os.Args[0]}
 	limited := startProgram(t, "sh", append(shellArgs, p.args("")...)...)
@@ -190,6 +195,7 @@ func TestARunThatCannotBeWrittenFailsAlone(t *testing.T) {
 }
 
 func TestStoresCopiedTogetherMerge(t *testing.T) {
+	Slow(t)
 	a, b, both := newProject(t), newProject(t), newProject(t)
 	a.do(0, "", "seeds=1")
 	b.do(0, "", "seeds=2")
@@ -200,6 +206,7 @@ func TestStoresCopiedTogetherMerge(t *testing.T) {
 }
 
 func TestPatienceStopsARunAndKeepsItsWinner(t *testing.T) {
+	Slow(t)
 	p, whole := newProject(t), newProject(t)
 	sets := []string{"sampling.budgets=100%", "train.epochs=30", "train.learning_rate=1e-2", "data.tests=ua"}
 	p.do(0, "", append(sets, "train.patience=4")...)

@@ -12,7 +12,7 @@ import (
 )
 
 // llamaOptions skips the test unless tools/with-llama.sh has started a server for it.
-func llamaOptions(t *testing.T) chat.Options {
+func llamaOptions(t testing.TB) chat.Options {
 	o := chat.Defaults()
 	o.URL = os.Getenv("RUNEXP_TEST_LLM")
 	if o.URL == "" {

@@ -20,13 +20,13 @@ type setup struct {
 	notes   strings.Builder
 }
 
-func newSetup(t *testing.T, server chat.Options, labels []string) *setup {
+func newSetup(t testing.TB, server chat.Options, labels []string) *setup {
 	options := Kind().Options().(*Options)
 	options.Options = server
 	return &setup{spec: grader.Spec{Labels: labels, Options: options}, options: options, replies: t.TempDir()}
 }
 
-func (s *setup) fit(t *testing.T, sample ...grader.Graded) grader.Grader {
+func (s *setup) fit(t testing.TB, sample ...grader.Graded) grader.Grader {
 	t.Helper()
 	l := Must(Kind().New(s.spec))(t)
 	note := func(format string, args ...any) { fmt.Fprintf(&s.notes, format+"\n", args...) }

@@ -66,6 +66,7 @@ func TestABadServerIsNamedOnce(t *testing.T) {
 }
 
 func TestAServerThatNeverAnswersHoldsUpNothingAndCostsBoundedMemory(t *testing.T) {
+	Slow(t)
 	l, warnings := start(t, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	points := curve(maxPoints / 4)
 	for range 7 {

@@ -31,6 +31,7 @@ func checkRoundTrip(t *testing.T, path string, header []string, rows [][]string)
 }
 
 func TestAnyTextReadsBackAsItWas(t *testing.T) {
+	Slow(t)
 	parts := []string{
 		"'", "'", "=", "+", "-", "@", " ", "\t", "\r", "\n", "\r\n", `"`, ",", ";", "\x00", "\x01", "\x0b", "\x1b", "\x7f",
 		"\u0085", "\u00a0", "\u2028", "\ufeff", "\ufffd", "\uffff", "_x0041", "_x005F_", "_", "&amp;", "<", "1", "0.50", "電",

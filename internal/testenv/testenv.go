@@ -95,6 +95,14 @@ type Expected struct {
 	Pairs        int
 }
 
+// Slow skips a test under -short.
+func Slow(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("takes a second or more")
+	}
+}
+
 // NeedCorpus skips the test unless the SemEval corpus is at hand.
 func NeedCorpus(t testing.TB) {
 	t.Helper()

@@ -54,6 +54,7 @@ func lessSureOf() *fakeModel {
 }
 
 func TestAnAuditGoesOnUntilItHasShownItsTarget(t *testing.T) {
+	test.Slow(t)
 	var sizes []int
 	for _, target := range []float64{0.8, 0.95, 0.98} {
 		c := open(t, auditQuiz(300), new(fakeModel), Entry{Target: target})

@@ -121,6 +121,7 @@ func (c *testClass) state() []string {
 }
 
 func TestAClassThatIsRebuiltFromItsEntriesEqualsTheLiveOne(t *testing.T) {
+	test.Slow(t)
 	verdicts := map[Verdict]bool{}
 	for seed := range uint64(12) {
 		random := rand.New(rand.NewPCG(seed, 0))
@@ -149,6 +150,7 @@ func TestAClassThatIsRebuiltFromItsEntriesEqualsTheLiveOne(t *testing.T) {
 }
 
 func TestUndoTakesBackWhateverWasDoneLast(t *testing.T) {
+	test.Slow(t)
 	// An undo raises a grade's version, and leaves apart what was taken out of a group.
 	withoutVersions := regexp.MustCompile(`version \d+`)
 	stateOf := func(c *testClass) string { return withoutVersions.ReplaceAllString(strings.Join(c.state(), "\n"), "") }

@@ -60,6 +60,7 @@ func firstVerdict(all []Finding) Verdict {
 }
 
 func TestTheIntervalHoldsAtEveryLook(t *testing.T) {
+	test.Slow(t)
 	const population, repeats, rounding = 100, 400, 1e-9
 	random := rand.New(rand.NewPCG(1, 0))
 	for _, wrong := range []int{3, 10, 25, 50} {
@@ -81,6 +82,7 @@ func TestTheIntervalHoldsAtEveryLook(t *testing.T) {
 }
 
 func TestAnAuditSeldomGivesTheWrongVerdict(t *testing.T) {
+	test.Slow(t)
 	const repeats = 300
 	random := rand.New(rand.NewPCG(2, 0))
 	for _, c := range []struct {

@@ -35,6 +35,7 @@ func modeOf(t *testing.T, path string) fs.FileMode {
 }
 
 func TestNoEntryIsLostWhenAnotherProgramChangesTheFile(t *testing.T) {
+	testenv.Slow(t)
 	ours := lines(t, "one", "two")
 	changes := map[string]func(t *testing.T, path, text string){
 		"renamed over": func(t *testing.T, path, text string) {

@@ -19,6 +19,7 @@ func changes(z *Quiz) (all []string) {
 }
 
 func TestACorrectionIsShownUntilTheTeacherHasChosen(test *testing.T) {
+	Slow(test)
 	cases := []struct {
 		text   string
 		labels []string

@@ -149,6 +149,7 @@ func TestCloseSaysThatTheHandGradesWereNotWritten(test *testing.T) {
 }
 
 func TestADamagedJournalIsRefusedAndTheAdviceLosesNoGrade(test *testing.T) {
+	Slow(test)
 	faults := []struct {
 		cause          string
 		damage, repair func(text string) string

@@ -85,6 +85,7 @@ func TestAQuestionThatReturnsRewordedIsAskedAbout(test *testing.T) {
 }
 
 func TestWeeksOfLetterAnswersAreQuizzesOfTheirOwn(test *testing.T) {
+	Slow(test)
 	for _, gradedQuestions := range []int{1, 10} {
 		t := newTeacher(test)
 		var want []string

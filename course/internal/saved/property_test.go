@@ -218,6 +218,7 @@ func (g *grading) reopen() *Quiz {
 }
 
 func TestNoHandGradeIsLostInventedOrMisplaced(test *testing.T) {
+	Slow(test)
 	for seed := range int64(20) {
 		test.Run(fmt.Sprint(seed), func(test *testing.T) {
 			g := &grading{teacher: newTeacher(test), school: newSchool(seed), given: map[string]string{}}

@@ -208,6 +208,7 @@ func TestTheTotalsErrorsNameTheExportsControls(t *testing.T) {
 }
 
 func TestNoErrorOrNoteHasAFlagAFolderAKeyOrALibrarysWords(t *testing.T) {
+	Slow(t)
 	var samples []sample
 	for _, bad := range badFiles(t) {
 		samples = append(samples, bad.sample)

@@ -154,6 +154,7 @@ func leaks(c *Cell) bool {
 }
 
 func TestNoRandomConfigLearnsFromWhatItIsTestedOn(t *testing.T) {
+	Slow(t)
 	planned, refused, leakedBefore := 0, 0, 0
 	for seed := range uint64(80) {
 		r := rand.New(rand.NewPCG(seed, 0))

@@ -10,6 +10,7 @@ import (
 	"runexp/internal/compute"
 	"runexp/internal/compute/conformance"
 	"runexp/internal/compute/cpu/simd"
+	"runexp/internal/testenv"
 )
 
 func eachDevice(t *testing.T, test func(*testing.T, *Device)) {
@@ -25,6 +26,7 @@ func eachDevice(t *testing.T, test func(*testing.T, *Device)) {
 }
 
 func TestConformance(t *testing.T) {
+	testenv.Slow(t)
 	eachDevice(t, func(t *testing.T, d *Device) { conformance.Run(t, d, conformance.Sizes(5)) })
 }
 
