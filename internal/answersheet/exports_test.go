@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"runexp/internal/answersheet/celltext"
 	. "runexp/internal/testenv"
 )
 
@@ -84,7 +85,7 @@ func TestQualtrics(t *testing.T) {
 			name:    "one row, which is any other sheet",
 			text:    surveyHeader + surveyRows,
 			options: listed,
-			want:    []string{"Q1/" + digest("so", 4) + "|||so|", "Q1/" + digest("", 4) + "||||"},
+			want:    []string{"Q1/" + celltext.Digest("so", 4) + "|||so|", "Q1/" + celltext.Digest("", 4) + "||||"},
 		},
 	})
 	uninvited := strings.NewReplacer("a@b.c", "", "b@b.c", "")
@@ -101,7 +102,7 @@ func TestQualtrics(t *testing.T) {
 
 func TestMoodlesRandomQuestions(t *testing.T) {
 	const noTexts = "Email,Response 1,Right answer 1,Response 2,Right answer 2\n"
-	so, thus := "q"+digest("\nSo.", 5), "q"+digest("\nThus.", 5)
+	so, thus := "q"+celltext.Digest("\nSo.", 5), "q"+celltext.Digest("\nThus.", 5)
 	checkReadings(t, []reading{
 		{
 			name:     "told apart by their right answers",
@@ -179,11 +180,11 @@ func TestIDsTellRepeatedNamesApart(t *testing.T) {
 	const header, texts, row = "StartDate,ResponseId,Q1,Q1", "\nStart Date,Response ID,Why?,How?\n", "\nx,R,a,b"
 	checkReadings(t, []reading{
 		{
-			name: "one text", text: "Name" + item + item + items, platform: newQuizzesName,
+			name: "one text", text: "Name" + item + item + items, platform: "Canvas New Quizzes",
 			want: []string{"7/A|Why?||a|", "8/A|Why?||b|"},
 		},
 		{
-			name: "no text", text: "Name" + strings.ReplaceAll(item+item, "Why?", "") + items, platform: newQuizzesName,
+			name: "no text", text: "Name" + strings.ReplaceAll(item+item, "Why?", "") + items, platform: "Canvas New Quizzes",
 			want: []string{"7/A|||a|", "8/A|||b|"},
 		},
 		{
@@ -198,20 +199,4 @@ func TestIDsTellRepeatedNamesApart(t *testing.T) {
 func TestAnAnnotatorIsNoStudent(t *testing.T) {
 	b := Must(Open(file(t, "doc_id,text,label,username\n1,a,correct,admin\n2,b,incorrect,admin"), Options{}))(t)
 	Equal(t, "id and student", [2]string{b.Answers[1].ID, b.Answers[1].Student}, [2]string{"2", ""})
-}
-
-func TestAnswersInHTML(t *testing.T) {
-	for markup, want := range map[string]string{
-		"H<sub>2</sub>O, 10<sup>3</sup>, the 1<sup>st</sup>": "H2O, 10^3, the 1st",
-		"x<sup>n+1</sup> 10<sup><b>-3</b></sup>":             "x^(n+1) 10^-3",
-		"101<sub>2</sub> log<sub>2</sub>8":                   "101_2 log_(2)8",
-		`<img src="a.png" alt="a cell">`:                     "[media " + digest("a.png", 4) + "] a cell",
-		`&nbsp;<img src="b.png"/>`:                           "[media " + digest("b.png", 4) + "]",
-		`See <img src="a.png">`:                              "See",
-		"<br>":                                               "",
-	} {
-		a := Answer{Text: answerOfHTML("<p>" + markup + "</p>")}
-		Equal(t, markup, a.Text, want)
-		Equal(t, markup+" is media", a.IsMedia(), strings.HasPrefix(want, "["))
-	}
 }

@@ -6,13 +6,14 @@ import (
 	"testing"
 
 	"runexp/internal/advice"
+	"runexp/internal/answersheet/celltext"
 	"runexp/internal/scheme"
 	. "runexp/internal/testenv"
 )
 
 func TestQuestionsWithOneText(t *testing.T) {
 	const header = "student,question,reference,answer\n"
-	one, two := "q"+digest("Why?\nSo.", 5), "q"+digest("Why?\nThus.", 5)
+	one, two := "q"+celltext.Digest("Why?\nSo.", 5), "q"+celltext.Digest("Why?\nThus.", 5)
 	const twoIDs = "student,question_id,question,reference,answer\nA,W2,Why?,Thus.,b\nA,W1,Why?,So.,a"
 	apart := []string{"W2/A|Why?|Thus.|b|", "W1/A|Why?|So.|a|"}
 	checkReadings(t, []reading{
@@ -54,7 +55,7 @@ func TestWhatAnIDColumnIs(t *testing.T) {
 			name: "the question's, with few answers",
 			text: "id,question,answer\n1.1,Why?,a\n1.1,Why?,b\n1.2,How?,a",
 			want: []string{
-				"1.1/" + digest("a", 4) + "|Why?||a|", "1.1/" + digest("b", 4) + "|Why?||b|", "1.2/" + digest("a", 4) + "|How?||a|",
+				"1.1/" + celltext.Digest("a", 4) + "|Why?||a|", "1.1/" + celltext.Digest("b", 4) + "|Why?||b|", "1.2/" + celltext.Digest("a", 4) + "|How?||a|",
 			},
 		},
 		{name: "repeated by mistake", text: "id,question,answer\n1,Q,a\n2,Q,b\n1,Q,c", refusal: "--column student=id"},
@@ -77,14 +78,14 @@ func TestPlainHeaders(t *testing.T) {
 		{
 			name: "further names change no ids",
 			text: "Students,Q#,question,answer\nA,1,Why?,a",
-			want: []string{"Why?/" + digest("a", 4) + "|Why?||a|"},
+			want: []string{"Why?/" + celltext.Digest("a", 4) + "|Why?||a|"},
 		},
 		{
 			name: "sentences, and columns that are no questions",
 			text: "Name,Define ice," + sentence + ",Minutes spent on the quiz,Late?,Remark\nA,cold,it is light,12,FALSE,ok",
 			want: []string{
-				"q" + digest("Define ice", 5) + "/A|Define ice||cold|",
-				"q" + digest(sentence, 5) + "/A|" + sentence + "||it is light|",
+				"q" + celltext.Digest("Define ice", 5) + "/A|Define ice||cold|",
+				"q" + celltext.Digest(sentence, 5) + "/A|" + sentence + "||it is light|",
 			},
 			note: "--column answers=NAME",
 		},

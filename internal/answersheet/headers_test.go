@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"runexp/internal/advice"
+	"runexp/internal/answersheet/celltext"
 	"runexp/internal/sheet"
 	. "runexp/internal/testenv"
 )
@@ -70,13 +71,13 @@ func TestASheetWithNoHeader(t *testing.T) {
 			name:    "a row that has the positions' numbers",
 			text:    "so,1,2,3\nno,1,0,4",
 			options: named("answer=1", "question_id=2", "grade=3"),
-			want:    []string{"1/" + digest("so", 4) + "|||so|2|0-2", "1/" + digest("no", 4) + "|||no|0|0-2"},
+			want:    []string{"1/" + celltext.Digest("so", 4) + "|||so|2|0-2", "1/" + celltext.Digest("no", 4) + "|||no|0|0-2"},
 		},
 		{
 			name:    "numbers as names",
 			text:    "0,1,2\n7,Q,so",
 			options: named("question_id=1", "answer=2"),
-			want:    []string{"Q/" + digest("so", 4) + "|||so|"},
+			want:    []string{"Q/" + celltext.Digest("so", 4) + "|||so|"},
 		},
 		{name: "no positions", text: "4,1,2,so", refusal: "with no header row, name each by its position"},
 		{name: "too few columns", text: "4,1,so", options: positions, refusal: "has no column 4"},
@@ -124,7 +125,7 @@ func TestColumnsThatStartWithAnID(t *testing.T) {
 			name:    "listed with no questions, the whole name is the id",
 			text:    unnamed,
 			options: named("answers=Q1-answer"),
-			want:    []string{"Q1-answer/" + digest("so", 4) + "|Q1-answer||so|"},
+			want:    []string{"Q1-answer/" + celltext.Digest("so", 4) + "|Q1-answer||so|"},
 		},
 		{name: "ids above the header", text: ",Q1\nstudent,Why?\nP1,so", want: []string{"Why?/P1|Why?||so|"}},
 	})

@@ -4,36 +4,37 @@ import (
 	"slices"
 
 	"runexp/internal/advice"
+	"runexp/internal/answersheet/celltext"
+	"runexp/internal/answersheet/layout"
 )
 
-// A content is an answer's question and text.
-type content struct {
-	question *Question
-	text     string
+// A joiner adds the grades of other sheets to a book.
+type joiner struct {
+	book      *Book
+	questions *questionIndex
+	grades    gradeFormat
 }
-
-func (a *Answer) content() content { return content{a.Question, collapseSpace(a.Text)} }
 
 // join adds the grades of another sheet, such as one that `runexp select` wrote. An
 // answer is known by its id or, where a spreadsheet has changed that, by its content.
-func (b *Book) join(path string) error {
-	other, err := b.readGraded(path)
+func (j joiner) join(path string) error {
+	others, err := j.read(path)
 	if err != nil {
 		return err
 	}
-	m := newMatcher(b.Answers, other.Answers)
+	m := newMatcher(j.book.Answers, others)
 	graded := 0
 	var added, unused []Answer
-	for _, g := range other.Answers {
+	for _, g := range others {
 		if g.Text == "" && g.Grade == "" {
 			continue
 		}
 		i, err := m.match(&g)
 		if i >= 0 && g.Feedback != "" {
-			b.Answers[i].Feedback = g.Feedback
+			j.book.Answers[i].Feedback = g.Feedback
 		}
 		if i >= 0 && g.droppedZero {
-			b.Answers[i].droppedZero = true
+			j.book.Answers[i].droppedZero = true
 		}
 		switch {
 		case err != nil && g.Grade != "":
@@ -43,28 +44,44 @@ func (b *Book) join(path string) error {
 		case i < 0:
 			g.Slot = -1
 			g.Joined = true
-			b.Answers = append(b.Answers, g)
+			j.book.Answers = append(j.book.Answers, g)
 			added = append(added, g)
 			graded++
 		case g.Grade != "":
-			if err := b.takeGrade(&b.Answers[i], &g); err != nil {
+			if err := j.takeGrade(&j.book.Answers[i], &g); err != nil {
 				return err
 			}
 			graded++
 		case g.Machine != nil:
-			b.Answers[i].setMachine(g.Machine)
+			j.book.Answers[i].setMachine(g.Machine)
 		}
 	}
-	b.noteUnmatched(added, "They are added as examples to learn from.")
-	b.noteUnmatched(unused, "They have no grade of yours, and are left out.")
-	b.note("%s: %d of its %d answers are graded.", advice.File(path), graded, len(other.Answers))
+	j.noteUnmatched(added, "They are added as examples to learn from.")
+	j.noteUnmatched(unused, "They have no grade of yours, and are left out.")
+	j.book.note("%s: %d of its %d answers are graded.", advice.File(path), graded, len(others))
 	return nil
 }
 
+// read returns the answers of a sheet that grades the book's.
+func (j joiner) read(path string) ([]Answer, error) {
+	o := j.book.options
+	l, err := layout.OpenGrades(path, j.book.Sheet.Header, o.forLayout(j.questions))
+	if err != nil {
+		return nil, err
+	}
+	r := newReader(l, o, j.questions)
+	if l.Slots[0].Answer < 0 {
+		err = r.readByID(j.book)
+	} else {
+		err = r.readAnswers()
+	}
+	return r.answers, err
+}
+
 // takeGrade gives an answer the grade that it has in another sheet.
-func (b *Book) takeGrade(a, other *Answer) error {
-	b.dropReplaced(a, other.replaced)
-	if a.Grade != "" && !b.sameGrade(a.Grade, other.Grade) {
+func (j joiner) takeGrade(a, other *Answer) error {
+	j.grades.dropReplaced(a, other.replaced)
+	if a.Grade != "" && !j.grades.same(a.Grade, other.Grade) {
 		return other.Errorf("answer %s has the grade %q, but in %s it has %q",
 			other.ID, other.Grade, a.gradedAt.inFile(), a.Grade)
 	}
@@ -75,7 +92,7 @@ func (b *Book) takeGrade(a, other *Answer) error {
 	return nil
 }
 
-func (b *Book) noteUnmatched(answers []Answer, outcome string) {
+func (j joiner) noteUnmatched(answers []Answer, outcome string) {
 	if len(answers) == 0 {
 		return
 	}
@@ -83,9 +100,17 @@ func (b *Book) noteUnmatched(answers []Answer, outcome string) {
 	for i, a := range answers {
 		ids[i] = a.ID
 	}
-	b.note("%s: from here on, %d of the answers match none in %s: %s. %s",
-		answers[0].gradedAt.inFile(), len(answers), b.file(), quoted(ids), outcome)
+	j.book.note("%s: from here on, %d of the answers match none in %s: %s. %s",
+		answers[0].gradedAt.inFile(), len(answers), j.book.file(), celltext.Quoted(ids), outcome)
 }
+
+// A content is an answer's question and text.
+type content struct {
+	question *Question
+	text     string
+}
+
+func contentOf(a *Answer) content { return content{a.Question, celltext.Collapse(a.Text)} }
 
 // A matcher finds another sheet's answers among a book's.
 type matcher struct {
@@ -109,9 +134,9 @@ func newMatcher(answers, others []Answer) *matcher {
 
 // match returns the index of the book's answer that another sheet's answer is, or -1.
 func (m *matcher) match(other *Answer) (int, error) {
-	c := other.content()
+	c := contentOf(other)
 	if i := m.byID[other.ID]; i >= 0 {
-		if m.answers[i].content() != c {
+		if contentOf(&m.answers[i]) != c {
 			return -1, other.Errorf("answer %s has another question or text in %s: %.60q there, and %.60q here; "+
 				"if the student has changed it, delete this row and grade it again",
 				other.ID, m.answers[i].gradedAt.inFile(), m.answers[i].Text, other.Text)
@@ -136,7 +161,7 @@ func (m *matcher) indexContent() {
 	m.byContent = map[content][]int{}
 	for i, a := range m.answers {
 		if _, matched := m.byID[a.ID]; !matched {
-			c := a.content()
+			c := contentOf(&a)
 			m.byContent[c] = append(m.byContent[c], i)
 		}
 	}

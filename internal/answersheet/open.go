@@ -1,152 +1,160 @@
+// Package answersheet reads a teacher's sheet: its questions, references, answers and grades. Package layout finds
+// the columns that hold them.
 package answersheet
 
 import (
-	"errors"
+	"cmp"
+	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"runexp/internal/advice"
+	"runexp/internal/answersheet/celltext"
+	"runexp/internal/answersheet/layout"
 	"runexp/internal/lists"
+	"runexp/internal/scheme"
 	"runexp/internal/sheet"
 )
 
-// This file opens the sheet of answers, whose header may be missing or may lack a name.
+// MaxText is the most bytes in a question, a reference or an answer.
+const MaxText = 64 << 10
 
-// openSheet sets the book's sheet, and returns its layout.
-func (b *Book) openSheet(path string) (*layout, error) {
-	encoding := sheet.Encoding(b.options.Encoding)
-	lastPosition := b.lastPosition()
-	var err error
-	b.Sheet, err = encoding.Open(path, func(header []string) error {
-		if lastPosition > 0 && !b.hasNumbersAsNames(header) {
-			return sheet.ErrNoColumn
+// The words in the columns that `runexp grade` and the page add to a sheet, as package layout describes them.
+const (
+	ByPerson       = layout.ByPerson
+	ByMachine      = layout.ByMachine
+	Predicted      = layout.Predicted
+	TotalColumn    = layout.TotalColumn
+	ReplacedColumn = layout.ReplacedColumn
+)
+
+// Roles returns what a column can be mapped to. "answers" lists a column for each question.
+func Roles() []string { return layout.Roles() }
+
+// ColumnHint says to name the column of a role.
+func ColumnHint(role, name string) advice.Hint { return layout.ColumnHint(role, name) }
+
+// Options say what a sheet does not.
+type Options struct {
+	Questions string              `json:",omitempty"` // a second sheet, of questions and references
+	Graded    []string            `json:",omitempty"` // sheets that grade some of its answers
+	Columns   map[string][]string `json:",omitempty"` // by the names in Roles
+	Encoding  string              `json:",omitempty"` // of text files that are not UTF-8, by its WHATWG name
+	Scheme    scheme.Spec         `json:",omitzero"`
+	Zeros     bool                `json:",omitempty"` // the zeros that a platform may have filled in are a person's grades
+}
+
+// Inputs returns the files that a sheet is read with.
+func (o Options) Inputs(path string) []string {
+	return append([]string{path, o.Questions}, o.Graded...)
+}
+
+func (o Options) check() error {
+	for role := range o.Columns {
+		if !slices.Contains(Roles(), role) {
+			return fmt.Errorf("a column's role must be one of %s, not %q", strings.Join(Roles(), ", "), role)
 		}
-		_, err := b.layoutOf(header, nil)
-		return err
-	})
-	switch {
-	case errors.Is(err, sheet.ErrNoColumn) && lastPosition > 0:
-		b.Sheet, err = encoding.OpenWithoutHeader(path, lastPosition)
+	}
+	return o.Scheme.CheckSteps()
+}
+
+// forLayout returns the options for a sheet that is read after those that gave some questions.
+func (o Options) forLayout(questions *questionIndex) layout.Options {
+	return layout.Options{
+		Columns:     o.Columns,
+		Encoding:    sheet.Encoding(o.Encoding),
+		Questions:   o.Questions,
+		WantsScores: o.Scheme.WantsScores(),
+		Known:       questions.known(),
+	}
+}
+
+// Open reads a sheet, and those that the options name.
+func Open(path string, o Options) (*Book, error) {
+	if err := o.check(); err != nil {
+		return nil, err
+	}
+	questions := newQuestionIndex()
+	var notes []*advice.Message
+	if o.Questions != "" {
+		l, err := layout.OpenQuestions(path, o.forLayout(questions))
 		if err != nil {
 			return nil, err
 		}
-		if err := b.refuseHeaderAsRow(); err != nil {
+		if err := questions.addSheet(l); err != nil {
 			return nil, err
 		}
-		b.note("%s is read as having no header, so its first row counts as answers.", b.file())
-	case errors.Is(err, sheet.ErrNoColumn):
-		// This is the last resort, since a title above a header may look the same.
-		b.Sheet, _ = encoding.Open(path, b.checkUnnamedStudents)
-		if b.Sheet == nil || !b.nameStudents() {
-			return nil, err
-		}
-	case err != nil:
-		return nil, err
-	case b.listsSuffixedAnswers() && b.checkUnnamedStudents(b.Sheet.Header) == nil:
-		b.nameStudents()
+		notes = l.Notes
 	}
-	l, err := b.layoutOf(b.Sheet.Header, b.Sheet)
+	listed := slices.Clone(questions.all)
+
+	l, err := layout.Open(path, o.forLayout(questions))
 	if err != nil {
-		return nil, advice.Errorf("%s: %w", b.file(), err)
+		return nil, err
 	}
-	return l, nil
-}
+	r := newReader(l, o, questions)
+	if err := r.readAnswers(); err != nil {
+		return nil, err
+	}
+	b := newBook(l, o, r.answers, slices.Concat(notes, l.Notes, r.notes))
 
-// position returns the column that a name such as "4" counts to, from 1. It returns 0 for any other name.
-func position(name string) int {
-	n, err := strconv.Atoi(name)
-	if err != nil || n < 1 || strconv.Itoa(n) != name {
-		return 0
-	}
-	return n
-}
-
-// lastPosition returns the highest position that the user has named. It is 0 unless the answers' columns are among
-// them, and any other names are for the sheet of questions.
-func (b *Book) lastPosition() (last int) {
-	if b.options.Columns["answer"] == nil && b.options.Columns["answers"] == nil {
-		return 0
-	}
-	for role, names := range b.options.Columns {
-		for _, name := range names {
-			if position(name) == 0 && !b.mayBeInQuestions(role) {
-				return 0
-			}
-			last = max(last, position(name))
+	j := joiner{book: b, questions: questions, grades: r.grades}
+	for _, path := range o.Graded {
+		if err := j.join(path); err != nil {
+			return nil, err
 		}
 	}
-	return last
+	b.Questions = lists.Filter(questions.all, func(q *Question) bool { return q.answered })
+	noteDroppedZeros(b)
+	noteMachineGrades(b)
+	if err := noteUnanswered(b, listed); err != nil {
+		return nil, err
+	}
+	return b, nil
 }
 
-// hasNumbersAsNames tells a header whose names are numbers from a row of answers that has those numbers by chance.
-// It has a usual name too, or several numbered questions, or nothing but numbers in order, as pandas writes.
-func (b *Book) hasNumbersAsNames(header []string) bool {
-	isUsual := func(name string) bool {
-		return isAboutStudent(name) || slices.ContainsFunc(Roles(), func(role string) bool { return isUsualFor(role, name) })
+// noteDroppedZeros counts the dropped zeros that no person's grade has replaced, and says how to keep them.
+func noteDroppedZeros(b *Book) {
+	dropped := lists.Filter(b.Answers, func(a Answer) bool { return a.droppedZero && a.Grade == "" })
+	b.DroppedZeros = len(dropped)
+	if len(dropped) == 0 {
+		return
 	}
-	if slices.ContainsFunc(header, isUsual) || len(b.options.Columns["answers"]) > 1 {
-		return true
-	}
-	names := lists.Filter(header, isFilled)
-	first, _ := strconv.Atoi(names[0])
-	for i, name := range names {
-		if strings.TrimSpace(name) != strconv.Itoa(first+i) {
-			return false
+	questions := lists.Distinct(dropped, func(a Answer) string { return a.Question.ID })
+	b.note("Zeros that count as not graded: %d, under %s. The platform may give 0 points to an answer that nobody "+
+		"has marked. If the zeros are your grades, %s.",
+		len(dropped), celltext.Quoted(questions), advice.Zeros.Hint("give --keep-zeros"))
+}
+
+// noteMachineGrades says how many grades are left out for being the machine's.
+func noteMachineGrades(b *Book) {
+	n := 0
+	for _, a := range b.Answers {
+		if a.Machine != nil {
+			n++
 		}
 	}
-	return true
+	if n > 0 {
+		b.note("%d grades are the machine's, and are left out of yours. "+
+			"To make one your own, change it, or write %s in its column graded_by.", n, ByPerson)
+	}
 }
 
-func isUsualFor(role, name string) bool {
-	return hasName(usualNames(role), name) || hasName(otherNames(role), name)
-}
-
-// refuseHeaderAsRow refuses positions in a sheet that does have a header, which would count as a student's row.
-func (b *Book) refuseHeaderAsRow() error {
-	first := slices.IndexFunc(b.Sheet.Rows, func(row []string) bool { return len(lists.Filter(row, isFilled)) > 1 })
-	if first < 0 {
+// noteUnanswered names the rows of the sheet of questions that no answer belongs to, and refuses it if that is all.
+func noteUnanswered(b *Book, listed []*Question) error {
+	var names []string
+	for _, q := range listed {
+		if !q.answered {
+			names = append(names, cmp.Or(q.Text, q.ID))
+		}
+	}
+	if len(names) == 0 {
 		return nil
 	}
-	for _, role := range Roles() {
-		for _, name := range b.options.Columns[role] {
-			if cell := b.Sheet.Cell(first, position(name)-1); isUsualFor(role, cell) {
-				hint := advice.Column.Hint("name the columns as it does, as in --column %s=%q", role, cell).For(role)
-				return b.Sheet.Errorf(first, "this row looks like a header; %s, and not by position", hint)
-			}
-		}
+	if len(names) == len(listed) {
+		return layout.NoQuestionMatches(b.options.Questions, b.Sheet.Path)
 	}
+	b.note("%s: no answer belongs to %s. If some should, make the ids or the texts the same in both sheets.",
+		advice.File(b.options.Questions), celltext.Quoted(names))
 	return nil
-}
-
-// unnamedColumn returns the column before a header's first name, or -1.
-func unnamedColumn(header []string) int { return max(slices.IndexFunc(header, isFilled), 0) - 1 }
-
-// checkUnnamedStudents passes a header whose first column has no name, and whose questions have ids such as Q1.
-func (b *Book) checkUnnamedStudents(header []string) error {
-	column := unnamedColumn(header)
-	if column < 0 {
-		return sheet.ErrNoColumn
-	}
-	header = slices.Clone(header)
-	header[column] = "student"
-	l, err := b.layoutOf(header, nil)
-	lacksID := func(s Slot) bool { return s.id == "" }
-	if err != nil || !l.wide || l.student != column || slices.ContainsFunc(l.slots, lacksID) {
-		return sheet.ErrNoColumn
-	}
-	return nil
-}
-
-// nameStudents makes the first column the students', and reports whether it has any.
-func (b *Book) nameStudents() bool {
-	column := unnamedColumn(b.Sheet.Header)
-	for row := range b.Sheet.Rows {
-		if b.Sheet.Cell(row, column) != "" {
-			b.Sheet.Header[column] = "student"
-			b.note("The first column has no name, and is taken for the students'.")
-			return true
-		}
-	}
-	return false
 }

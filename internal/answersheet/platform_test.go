@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"runexp/internal/answersheet/celltext"
 	. "runexp/internal/testenv"
 
 	"runexp/internal/advice"
@@ -173,7 +174,7 @@ func TestForms(t *testing.T) {
 			name:     "Google, whose ids do not use a name that is asked for",
 			text:     "Timestamp,Your name,Why?\nx,A,so",
 			platform: "Google Forms",
-			want:     []string{"Why?/" + digest("so", 4) + "|Why?||so|"},
+			want:     []string{"Why?/" + celltext.Digest("so", 4) + "|Why?||so|"},
 		},
 		{
 			name: "Microsoft",
@@ -266,14 +267,6 @@ func TestStudentsAndAttempts(t *testing.T) {
 		}
 		Equal(t, text, strings.Join(got, ","), want)
 	}
-}
-
-func TestAnAnswerFromARichTextEditorKeepsItsIndentation(t *testing.T) {
-	p := platform{hasHTML: true, blank: "-"}
-	const program = "<p>for x in xs:</p>\n<p>&nbsp; &nbsp; t += x</p>\n<p>print(t)</p>"
-	Equal(t, "a program", p.answer(program), "for x in xs:\n    t += x\nprint(t)")
-	Equal(t, "a question", p.text(program), "for x in xs: t += x print(t)")
-	Equal(t, "paragraphs", p.answer("<p>It melts.</p>\n  <p>So it opens.</p>"), "It melts. So it opens.")
 }
 
 func TestAGradeWithNoIdGoesToTheTextWithItsIndentation(t *testing.T) {

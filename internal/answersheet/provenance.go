@@ -2,70 +2,44 @@ package answersheet
 
 import (
 	"math"
-	"slices"
 	"strings"
 
-	"runexp/internal/lists"
+	"runexp/internal/answersheet/layout"
 	"runexp/internal/scheme"
-	"runexp/internal/sheet"
 )
 
 // This file tells a person's grades from the machine's, in a sheet that `runexp grade` wrote.
 
-// A MachineGrade is one that `runexp grade` gave, and that no person has replaced or confirmed.
-type MachineGrade struct {
-	Grade  string // as it was written
-	Review bool   // it is flagged
-	Audit  string // the verdict of an audit, as it was written; "" if there is none
-}
-
 // rounding is how far two numbers can differ that were written to four decimals, and were equal.
 const rounding = 1.01e-4
 
-// readProvenance leaves only people's grades in Grade, and puts the machine's in Machine.
-func (b *Book) readProvenance() error {
-	byName := findGradings(b.Sheet.Header)
-	bySlot := make([][]grading, len(b.Slots))
-	for i, s := range b.Slots {
-		bySlot[i] = lists.Filter(byName[sheet.Fold(s.Name)], func(g grading) bool { return g.isIn(b.Sheet) })
-	}
-	for i := range b.Answers {
-		a := &b.Answers[i]
-		gradings := bySlot[a.Slot]
-		if slices.ContainsFunc(gradings, func(g grading) bool { return g.grade == b.Slots[a.Slot].grade }) {
-			a.Grade = ""
-		}
-		for _, g := range slices.Backward(gradings) {
-			if err := b.readGrading(a, g); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+// A gradingRow is the cells that one run of `runexp grade` added for an answer.
+type gradingRow struct {
+	layout.Grading
+	place
 }
 
-// readGrading adds what one grading says of an answer.
-func (b *Book) readGrading(a *Answer, g grading) error {
-	at := place{b.Sheet, a.Row}
-	grade, _ := b.splitGrade(at.cell(g.grade))
+// applyTo adds what the cells say of an answer.
+func (g gradingRow) applyTo(a *Answer, grades gradeFormat) error {
+	grade, _ := grades.parse(g.cell(g.Grade))
 	if grade == "" || a.Text == "" && grade == "blank" {
 		return nil
 	}
-	byMachine, err := g.isMachines(at, grade)
+	byMachine, err := g.isByMachine(grade)
 	if err != nil {
 		return err
 	}
 	if byMachine {
-		a.setMachine(&MachineGrade{Grade: grade, Review: isFlag(at.cell(g.review)), Audit: at.cell(g.audit)})
+		a.setMachine(&MachineGrade{Grade: grade, Review: isFlag(g.cell(g.Review)), Audit: g.cell(g.Audit)})
 		return nil
 	}
-	if replaced := at.cell(g.replaced); replaced != "" {
+	if replaced := g.cell(g.Replaced); replaced != "" {
 		a.replaced = append(a.replaced, replaced)
-		b.dropReplaced(a, a.replaced)
+		grades.dropReplaced(a, a.replaced)
 	}
-	if a.Grade != "" && !b.sameGrade(a.Grade, grade) {
-		return at.errorf("an answer has the grade %q in the column %q, and %q in an earlier one; make them agree",
-			grade, b.Sheet.Header[g.grade], a.Grade)
+	if a.Grade != "" && !grades.same(a.Grade, grade) {
+		return g.errorf("an answer has the grade %q in the column %q, and %q in an earlier one; make them agree",
+			grade, g.sheet.Header[g.Grade], a.Grade)
 	}
 	if a.Grade == "" {
 		a.Grade = grade
@@ -75,77 +49,60 @@ func (b *Book) readGrading(a *Answer, g grading) error {
 	return nil
 }
 
-// setMachine gives an answer a machine's grade, unless it has a person's.
-func (a *Answer) setMachine(m *MachineGrade) {
-	if a.Grade == "" {
-		a.Machine = m
-	}
-}
-
 // isFlag reads a cell of the column review. What is not clearly a no keeps the flag.
 func isFlag(cell string) bool { return cell != "" && !strings.EqualFold(cell, "no") }
 
-// sameGrade reports whether two grades are one, or one is the other's class in a coarser scheme.
-func (b *Book) sameGrade(one, other string) bool {
-	if scheme.Fold(one) == scheme.Fold(other) {
-		return true
-	}
-	labels := b.options.Scheme.Labels()
-	class := scheme.Coarsen(labels, one)
-	return class != "" && class == scheme.Coarsen(labels, other)
-}
-
-// isMachines reports whether a row's grade is still the one that the machine gave.
-func (g grading) isMachines(at place, grade string) (bool, error) {
-	by := strings.ToLower(at.cell(g.gradedBy))
-	original := at.cell(g.machineGrade)
+// isByMachine reports whether a row's grade is still the one that the machine gave.
+func (g gradingRow) isByMachine(grade string) (bool, error) {
+	by := strings.ToLower(g.cell(g.GradedBy))
+	original := g.cell(g.MachineGrade)
 	switch {
 	case by == ByPerson:
 		return false, nil
 	case original != "" && scheme.Fold(original) != scheme.Fold(grade):
 		return false, nil
 	case original != "" && by != ByMachine && by != "":
-		return false, at.errorf("%s is %q; write %s to make the grade your own, or else %s",
-			at.sheet.Header[g.gradedBy], at.cell(g.gradedBy), ByPerson, ByMachine)
+		return false, g.errorf("%s is %q; write %s to make the grade your own, or else %s",
+			g.sheet.Header[g.GradedBy], g.cell(g.GradedBy), ByPerson, ByMachine)
 	case original != "":
 		return true, nil
 	}
 	// Earlier releases wrote neither column, and a teacher may delete them.
-	confidence, hasConfidence := scheme.Number(at.cell(g.confidence))
+	confidence, hasConfidence := scheme.Number(g.cell(g.Confidence))
 	if !hasConfidence {
-		return by == ByMachine || g.confidence < 0 && g.fitsEstimate(at, grade) && g.isLikeliest(at, grade), nil
+		return by == ByMachine || g.Confidence < 0 && g.fitsEstimate(grade) && g.isLikeliest(grade), nil
 	}
-	if _, isScore := scheme.Number(at.cell(g.estimate)); isScore {
-		return g.fitsEstimate(at, grade), nil
+	if _, isScore := scheme.Number(g.cell(g.Estimate)); isScore {
+		return g.fitsEstimate(grade), nil
 	}
-	if len(g.probabilities) == 0 {
+	if len(g.Probabilities) == 0 {
 		return true, nil
 	}
-	p, found := g.probability(at, grade)
+	p, found := g.probability(grade)
 	return found && math.Abs(p-confidence) <= rounding, nil
 }
 
 // probability returns a grade's, and whether the row has one.
-func (g grading) probability(at place, grade string) (float64, bool) {
-	if column, found := g.probabilities[grade]; found {
-		return scheme.Number(at.cell(column))
+func (g gradingRow) probability(grade string) (float64, bool) {
+	if column, found := g.Probabilities[grade]; found {
+		return scheme.Number(g.cell(column))
 	}
-	for label, column := range g.probabilities {
+	for label, column := range g.Probabilities {
 		if scheme.Fold(label) == scheme.Fold(grade) {
-			return scheme.Number(at.cell(column))
+			return scheme.Number(g.cell(column))
 		}
 	}
 	return 0, false
 }
 
 // isLikeliest reports whether a grade has a probability and, unless it is a score, no class has a higher one.
-func (g grading) isLikeliest(at place, grade string) bool {
-	own, found := g.probability(at, grade)
-	if !found || g.estimate >= 0 {
+func (g gradingRow) isLikeliest(grade string) bool {
+	own, found := g.probability(grade)
+	if !found || g.Estimate >= 0 {
 		return found
 	}
-	for _, column := range g.probabilities {
-		if p, _ := scheme.Number(at.cell(column)); p > own {
+	for _, column := range g.Probabilities {
+		if p, _ := scheme.Number(g.cell(column)); p > own {
 			return false
 		}
 	}
@@ -154,36 +111,22 @@ func (g grading) isLikeliest(at place, grade string) bool {
 
 // fitsEstimate reports whether a score is the step nearest to the row's estimate, if it has one. That is the step
 // that the machine gives, and it need not be the likeliest. Steps of other questions' scales have no probability.
-func (g grading) fitsEstimate(at place, grade string) bool {
-	estimate, hasEstimate := scheme.Number(at.cell(g.estimate))
+func (g gradingRow) fitsEstimate(grade string) bool {
+	estimate, hasEstimate := scheme.Number(g.cell(g.Estimate))
 	if !hasEstimate {
 		return true
 	}
 	score, isNumber := scheme.Number(grade)
-	_, isStep := g.probability(at, grade)
-	if !isNumber || !isStep && len(g.probabilities) > 0 {
+	_, isStep := g.probability(grade)
+	if !isNumber || !isStep && len(g.Probabilities) > 0 {
 		return false
 	}
-	for label, column := range g.probabilities {
+	for label, column := range g.Probabilities {
 		step, _ := scheme.Number(label)
-		p, _ := scheme.Number(at.cell(column))
+		p, _ := scheme.Number(g.cell(column))
 		if p > 0 && math.Abs(step-estimate)+rounding < math.Abs(score-estimate) {
 			return false
 		}
 	}
 	return true
-}
-
-// noteMachineGrades says how many grades are left out for being the machine's.
-func (b *Book) noteMachineGrades() {
-	n := 0
-	for _, a := range b.Answers {
-		if a.Machine != nil {
-			n++
-		}
-	}
-	if n > 0 {
-		b.note("%d grades are the machine's, and are left out of yours. "+
-			"To make one your own, change it, or write %s in its column graded_by.", n, ByPerson)
-	}
 }

@@ -6,25 +6,32 @@ import (
 	"sort"
 
 	"runexp/internal/advice"
+	"runexp/internal/answersheet/celltext"
 	"runexp/internal/scheme"
 )
 
-// interpretScores gives each question a scale with a step, and checks the scores against it.
-func (b *Book) interpretScores(graded []*Answer) error {
-	scores := make([]float64, len(graded))
-	for i, a := range graded {
+// A scoreInterpreter reads a book's grades as scores.
+type scoreInterpreter struct {
+	book   *Book
+	graded []*Answer
+}
+
+// interpret gives each question a scale with a step, and checks the scores against it.
+func (in scoreInterpreter) interpret() error {
+	scores := make([]float64, len(in.graded))
+	for i, a := range in.graded {
 		score, ok := scheme.Number(a.Grade)
 		if !ok {
 			return a.Errorf("the score %q is not a number", a.Grade)
 		}
 		scores[i] = score
 	}
-	guessed, err := b.assignScales(graded, scores)
+	guessed, err := in.assignScales(scores)
 	if err != nil {
 		return err
 	}
 	byScale := map[scheme.Scale][]float64{}
-	for i, a := range graded {
+	for i, a := range in.graded {
 		s := *a.Question.Scale
 		if scores[i] < s.Min || scores[i] > s.Max {
 			return a.Errorf("the score %s is off question %s's scale, %s", a.Grade, a.Question.ID, s)
@@ -32,15 +39,15 @@ func (b *Book) interpretScores(graded []*Answer) error {
 		a.Grade = scheme.Text(scores[i])
 		byScale[s] = append(byScale[s], scores[i])
 	}
-	for _, q := range b.Questions {
+	for _, q := range in.book.Questions {
 		if err := q.Scale.CheckStep(); err != nil {
 			return q.Errorf("question %s: %w", q.ID, err)
 		}
 	}
-	names := b.fitSteps(byScale)
-	b.note("The grades are scores, on the scales %s.", quoted(names))
+	names := in.fitSteps(byScale)
+	in.book.note("The grades are scores, on the scales %s.", celltext.Quoted(names))
 	if guessed {
-		b.note("That is a guess from the scores, with the highest as the best. "+
+		in.book.note("That is a guess from the scores, with the highest as the best. "+
 			"If it is wrong, %s; or if the numbers are classes, %s.", scaleHint(), advice.Labels.Hint("give --labels"))
 	}
 	return nil
@@ -48,12 +55,12 @@ func (b *Book) interpretScores(graded []*Answer) error {
 
 // assignScales gives a question the first there is of: its own scale in the options, its scale in the
 // sheets, the options' common scale, and a guess from the scores. It reports whether it used the last.
-func (b *Book) assignScales(graded []*Answer, scores []float64) (guessed bool, err error) {
-	spec := b.options.Scheme
+func (in scoreInterpreter) assignScales(scores []float64) (guessed bool, err error) {
+	spec := in.book.options.Scheme
 	guess := rangeOf(scores)
-	lower := lowerTops(graded, scores)
+	lower := lowerMaximums(in.graded, scores)
 	var lowered []string
-	for _, q := range b.Questions {
+	for _, q := range in.book.Questions {
 		own, hasOwn := spec.Scales[q.ID]
 		switch {
 		case hasOwn:
@@ -74,8 +81,8 @@ func (b *Book) assignScales(graded []*Answer, scores []float64) (guessed bool, e
 		}
 	}
 	if len(lowered) > 0 {
-		b.note("Some questions seem to be out of fewer points than the others: %s. "+
-			"If not, %s; a column named max_score gives each its own.", quoted(lowered), scaleHint())
+		in.book.note("Some questions seem to be out of fewer points than the others: %s. "+
+			"If not, %s; a column named max_score gives each its own.", celltext.Quoted(lowered), scaleHint())
 	}
 	return guessed, nil
 }
@@ -88,10 +95,10 @@ func rangeOf(scores []float64) *scheme.Scale {
 	return &scheme.Scale{Min: min(0, math.Floor(slices.Min(scores))), Max: max(1, math.Ceil(slices.Max(scores)))}
 }
 
-// lowerTops returns the highest score of each question that seems to be out of fewer points than the others. A few
+// lowerMaximums returns the highest score of each question that seems to be out of fewer points than the others. A few
 // grades may have no full mark among them by chance. So two of them must have that score and one a lower score, and it
 // must be unlikely that so many grades of the questions with the highest scale would all be as low.
-func lowerTops(graded []*Answer, scores []float64) map[*Question]float64 {
+func lowerMaximums(graded []*Answer, scores []float64) map[*Question]float64 {
 	if len(scores) == 0 {
 		return nil
 	}
@@ -109,7 +116,7 @@ func lowerTops(graded []*Answer, scores []float64) map[*Question]float64 {
 	}
 	slices.Sort(pool)
 	const level = 0.1 // of a wrong guess for any question, by Bonferroni's bound
-	tops := map[*Question]float64{}
+	maximums := map[*Question]float64{}
 	for q, own := range byQuestion {
 		top := rangeOf(own).Max
 		if top == highest || own[0] == top || len(own) < 3 || own[len(own)-2] != top {
@@ -118,10 +125,10 @@ func lowerTops(graded []*Answer, scores []float64) map[*Question]float64 {
 		asLow := sort.Search(len(pool), func(i int) bool { return pool[i] > top })
 		share := float64(asLow+1) / float64(len(pool)+2) // Laplace's rule of succession
 		if math.Pow(share, float64(len(own)))*float64(len(byQuestion)-1) < level {
-			tops[q] = top
+			maximums[q] = top
 		}
 	}
-	return tops
+	return maximums
 }
 
 // withStepOf gives a scale the step of the common one, if there is one and its step fits.
@@ -138,15 +145,15 @@ func withStepOf(s scheme.Scale, common *scheme.Scale) *scheme.Scale {
 }
 
 // fitSteps chooses each scale's step from the scores of all the questions that share it. It returns the scales as text.
-func (b *Book) fitSteps(scores map[scheme.Scale][]float64) (names []string) {
+func (in scoreInterpreter) fitSteps(scores map[scheme.Scale][]float64) (names []string) {
 	fitted := map[scheme.Scale]scheme.Scale{}
-	for _, q := range b.Questions {
+	for _, q := range in.book.Questions {
 		s := *q.Scale
 		if _, done := fitted[s]; !done {
 			fitted[s] = s.Fit(scores[s])
 			names = append(names, fitted[s].String())
 			if s.Step == 0 && !fitted[s].HasUsualStep(scores[s]) {
-				b.note("No usual step fits %s, so a hundredth of it is taken. To choose, %s.",
+				in.book.note("No usual step fits %s, so a hundredth of it is taken. To choose, %s.",
 					s, advice.Step.Hint("give --scale '%s by STEP'", s))
 			}
 		}
@@ -154,3 +161,5 @@ func (b *Book) fitSteps(scores map[scheme.Scale][]float64) (names []string) {
 	}
 	return names
 }
+
+func scaleHint() advice.Hint { return advice.Scale.Hint("give --scale") }
