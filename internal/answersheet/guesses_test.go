@@ -55,7 +55,9 @@ func TestWhatAnIDColumnIs(t *testing.T) {
 			name: "the question's, with few answers",
 			text: "id,question,answer\n1.1,Why?,a\n1.1,Why?,b\n1.2,How?,a",
 			want: []string{
-				"1.1/" + celltext.Digest("a", 4) + "|Why?||a|", "1.1/" + celltext.Digest("b", 4) + "|Why?||b|", "1.2/" + celltext.Digest("a", 4) + "|How?||a|",
+				"1.1/" + celltext.Digest("a", 4) + "|Why?||a|",
+				"1.1/" + celltext.Digest("b", 4) + "|Why?||b|",
+				"1.2/" + celltext.Digest("a", 4) + "|How?||a|",
 			},
 		},
 		{name: "repeated by mistake", text: "id,question,answer\n1,Q,a\n2,Q,b\n1,Q,c", refusal: "--column student=id"},
