@@ -82,15 +82,24 @@ func (c *process) freezeWhen(what string, holds func() bool) {
 	})
 }
 
-func TestAKilledSweepEndsAsAnUnbrokenOne(t *testing.T) { checkKilledSweep(t, "none") }
+func TestAKilledSweepEndsAsAnUnbrokenOne(t *testing.T) { checkKilledSweep(t, stagedProject) }
 
-func TestAKilledHalvingEndsAsAnUnbrokenOne(t *testing.T) { checkKilledSweep(t, "halving") }
+func TestAKilledHalvingEndsAsAnUnbrokenOne(t *testing.T) {
+	checkKilledSweep(t, stagedProject, "train.prune=halving")
+}
 
-func checkKilledSweep(t *testing.T, prune string) {
+func TestAKilledLSTMEndsAsAnUnbrokenOne(t *testing.T) {
+	checkKilledSweep(t, newProject, "model.kind=lstm", "lstm={tune=true, hidden=8}", "lstm.vectors="+Path("tiny-bert"),
+		"sampling={budgets='100%', strategies='q2s'}", "train={prune='halving', learning_rate=[3e-3, 1e-2]}")
+}
+
+func checkKilledSweep(t *testing.T, newSweep func(*testing.T) project, sets ...string) {
 	Slow(t)
-	sets := []string{fmt.Sprint("train.epochs=", *kills), "store.save_every=30ms", "train.prune=" + prune}
+	sets = append(sets, fmt.Sprint("train.epochs=", *kills), "store.save_every=30ms")
 	start := time.Now()
-	want, p, random := unbroken(t, sets...), stagedProject(t), rng.New(1)
+	whole := newSweep(t)
+	whole.do(0, "", sets...)
+	want, p, random := whole.everything(), newSweep(t), rng.New(1)
 	mean := time.Since(start) / time.Duration(*kills)
 	for killed := 0; killed < *kills; {
 		worker := p.start(p.args("", sets...)...)
@@ -103,7 +112,7 @@ func checkKilledSweep(t *testing.T, prune string) {
 		} else {
 			t.Logf("a sweep got to its end after %d kills", killed)
 			Equal(t, "results", p.everything(), want)
-			p = stagedProject(t)
+			p = newSweep(t)
 		}
 	}
 	p.do(0, "", sets...)
