@@ -10,7 +10,7 @@ import (
 	"runexp/course/internal/replay"
 	"runexp/data"
 	"runexp/internal/atomicfile"
-	"runexp/results"
+	"runexp/internal/overwrite"
 )
 
 // A Replay plays a teacher on graded data, to see how much of it they would have had to grade.
@@ -46,7 +46,7 @@ func (r Replay) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	text, err := results.Folder{Dir: r.Dir, Note: r.Note}.Replay(outcome)
+	text, err := outcome.Write(overwrite.Folder{Dir: r.Dir, Note: r.Note})
 	if err != nil {
 		return err
 	}

@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"strings"
 
+	"runexp/internal/figure"
 	"runexp/internal/lists"
 	"runexp/internal/metrics"
 	"runexp/internal/store"
-	"runexp/results/internal/figure"
 	"runexp/results/internal/stats"
 )
 

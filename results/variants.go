@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"runexp/internal/figure"
 	"runexp/internal/lists"
 	"runexp/internal/metrics"
 	"runexp/internal/store"
 	"runexp/internal/table"
-	"runexp/results/internal/figure"
 )
 
 // This file sets the variants' learning curves side by side.

@@ -2,14 +2,9 @@ package results
 
 import (
 	"fmt"
-	"maps"
-	"os"
-	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
-	"runexp/internal/atomicfile"
 	"runexp/internal/overwrite"
 	"runexp/internal/parallel"
 )
@@ -23,9 +18,6 @@ type Folder struct {
 	// Note is told where files were kept. It may be nil.
 	Note func(text string)
 }
-
-// Report is Folder.Report for a folder with no inputs in it.
-func Report(e *Experiment, dir string) (string, error) { return Folder{Dir: dir}.Report(e) }
 
 // Report writes the report's files, and returns its main tables and findings as text.
 func (f Folder) Report(e *Experiment) (string, error) {
@@ -61,7 +53,7 @@ func (f Folder) Report(e *Experiment) (string, error) {
 	if e.Config.TensorBoard {
 		addEvents(files, e.Cells)
 	}
-	return r.text(false), f.replace(files)
+	return r.text(false), overwrite.Folder(f).Update(files)
 }
 
 // addFigures draws each figure as SVG and as PDF, and returns the former.
@@ -94,26 +86,4 @@ var unsafeInName = regexp.MustCompile(`[^a-z0-9.]+`)
 
 func fileName(text string) string {
 	return fmt.Sprintf("%.100s", strings.Trim(unsafeInName.ReplaceAllString(strings.ToLower(text), "-"), "-."))
-}
-
-// replace writes the files that differ, and removes the tables and figures that
-// the last report wrote and this one has not.
-func (f Folder) replace(files map[string]string) error {
-	const index = ".written"
-	path := filepath.Join(f.Dir, index)
-	earlier, _ := os.ReadFile(path)
-	var stale []string
-	for _, name := range strings.Fields(string(earlier)) {
-		if _, stays := files[name]; !stays && filepath.IsLocal(name) {
-			stale = append(stale, name)
-		}
-	}
-	if err := overwrite.Folder(f).Write(files, stale); err != nil {
-		return err
-	}
-	names := strings.Join(slices.Sorted(maps.Keys(files)), "\n")
-	if names == string(earlier) {
-		return nil
-	}
-	return atomicfile.Write(path, []byte(names))
 }

@@ -3,14 +3,13 @@ package replay
 import (
 	"runexp/course/internal/class"
 	"runexp/grader"
-	"runexp/results"
 )
 
 // This file tries audits on a class, and holds them against the truth. None of them changes the class.
 
 // audit plays some at the class's target. It then leaves the machine all that it will take, and plays as many at a
 // target that is 10 points above that machine's true accuracy.
-func (t *teacher) audit(out *results.Replay) error {
+func (t *teacher) audit(out *Result) error {
 	const repeats, shortfall, lowTarget = 20, 0.1, 0.5
 	for seed := range int64(repeats) {
 		if plan := t.class.PlanAudit(seed); len(plan.Draws) > 0 {
@@ -46,7 +45,7 @@ func (t *teacher) accuracyOf(plan *class.Audit) float64 {
 }
 
 // playAudit grades until the audit decides. As on the page, a copy counts by the grade of the first that was drawn.
-func (t *teacher) playAudit(plan *class.Audit) results.Audit {
+func (t *teacher) playAudit(plan *class.Audit) Audit {
 	graded := map[string]bool{}
 	groups := map[int]bool{}
 	tally := plan.Begin()
@@ -64,7 +63,7 @@ func (t *teacher) playAudit(plan *class.Audit) results.Audit {
 	}
 	const rounding = 1e-9
 	accuracy := t.accuracyOf(plan)
-	return results.Audit{
+	return Audit{
 		Population: f.Population,
 		Graded:     len(graded),
 		Passed:     f.Verdict == class.Passed,

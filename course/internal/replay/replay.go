@@ -13,7 +13,6 @@ import (
 	"runexp/data"
 	"runexp/internal/lists"
 	"runexp/internal/rng"
-	"runexp/results"
 	"runexp/sampling"
 )
 
@@ -38,7 +37,7 @@ const (
 // Play plays each quiz in each order.
 func Play(
 	ctx context.Context, d *data.Dataset, o Options, with machine.Options, note machine.Note,
-) (*results.Replay, error) {
+) (*Result, error) {
 	with.ScoredOn = data.SemEvalCorpora(d)
 	if with.ScoredOn != nil {
 		note("These are SemEval's questions, so the grader starts from a prior that was not fitted to %s.",
@@ -50,8 +49,8 @@ func Play(
 	if err := newClass(d, d.Train).Update(ctx, m, 0); err != nil {
 		return nil, err
 	}
-	out := &results.Replay{Data: d, Target: class.DefaultTarget}
-	out.Orders = []results.Order{{Name: sampling.Doubt}, {Name: randomOrder}, {Name: usualGrade}}
+	out := &Result{Data: d, Target: class.DefaultTarget}
+	out.Orders = []Order{{Name: sampling.Doubt}, {Name: randomOrder}, {Name: usualGrade}}
 	progress := with.Reporter()
 	for seed := range int64(o.Seeds) {
 		quizzes := cutQuizzes(d.Train, o.Questions, seed+1)

@@ -7,14 +7,13 @@ import (
 	"runexp/course/internal/class"
 	"runexp/data"
 	"runexp/internal/scheme"
-	"runexp/results"
 	"runexp/sampling"
 )
 
 // A teacher grades one quiz in some order.
 type teacher struct {
 	Options
-	order   *results.Order
+	order   *Order
 	class   *class.Class
 	model   class.Model
 	answers []data.Answer // in random order
@@ -25,7 +24,7 @@ type teacher struct {
 	stopped bool // the page has said that no answer needs a person
 }
 
-func newTeacher(d *data.Dataset, answers []data.Answer, o Options, order *results.Order, m class.Model) *teacher {
+func newTeacher(d *data.Dataset, answers []data.Answer, o Options, order *Order, m class.Model) *teacher {
 	t := &teacher{Options: o, order: order, class: newClass(d, answers), model: m, answers: answers}
 	if order.Name == usualGrade {
 		t.model = usualModel{}
@@ -41,8 +40,8 @@ func newTeacher(d *data.Dataset, answers []data.Answer, o Options, order *result
 }
 
 // play grades until no answer is left to the machine, and adds what it finds to a replay.
-func (t *teacher) play(ctx context.Context, out *results.Replay) error {
-	var stages []results.Stage
+func (t *teacher) play(ctx context.Context, out *Result) error {
+	var stages []Stage
 	for {
 		if err := t.update(ctx); err != nil {
 			return err
@@ -64,7 +63,7 @@ func (t *teacher) play(ctx context.Context, out *results.Replay) error {
 		}
 	}
 	if size := len(t.answers); t.given < size { // the copies whose true grades differ are put right last
-		stages = append(stages, results.Stage{Size: size, ByHand: size, Right: size})
+		stages = append(stages, Stage{Size: size, ByHand: size, Right: size})
 	}
 	t.order.Quizzes = append(t.order.Quizzes, stages)
 	return nil
@@ -84,8 +83,8 @@ func (t *teacher) update(ctx context.Context) error {
 	return nil
 }
 
-func (t *teacher) stage() results.Stage {
-	s := results.Stage{Size: len(t.answers), ByHand: t.given}
+func (t *teacher) stage() Stage {
+	s := Stage{Size: len(t.answers), ByHand: t.given}
 	for _, source := range t.answers {
 		a := t.class.Answer(source.ID)
 		r := t.class.Result(a)

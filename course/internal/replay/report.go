@@ -1,17 +1,18 @@
-package results
+package replay
 
 import (
 	"fmt"
 	"slices"
 
 	"runexp/data"
+	"runexp/internal/figure"
 	"runexp/internal/lists"
+	"runexp/internal/overwrite"
 	"runexp/internal/table"
-	"runexp/results/internal/figure"
 )
 
-// A Replay is what became of some quizzes that a teacher was played on.
-type Replay struct {
+// A Result is what became of some quizzes that a teacher was played on.
+type Result struct {
 	Data   *data.Dataset
 	Orders []Order
 	// Stops has each quiz's stage at which the page first said that no answer needs a person, given some Target.
@@ -77,7 +78,9 @@ func (o Order) needed(agreement float64) int {
 	return percentage
 }
 
-func (r *Replay) table() *table.Table {
+func percent(share float64) string { return fmt.Sprintf("%.1f", 100*share) }
+
+func (r *Result) table() *table.Table {
 	t := table.New(r.Data.Name+": share of the class with the right grade × 100, by the share graded by hand", "Order")
 	percentages := []int{0, 10, 20, 30, 40, 50, 60, 80}
 	for _, p := range percentages {
@@ -102,11 +105,13 @@ func (r *Replay) table() *table.Table {
 	}
 	r.noteStop(t)
 	r.noteAudits(t)
-	noteCredits(t, []*data.Dataset{r.Data})
+	if r.Data.Credit != "" {
+		t.Note("%s: %s.", r.Data.Name, r.Data.Credit)
+	}
 	return t
 }
 
-func (r *Replay) noteStop(t *table.Table) {
+func (r *Result) noteStop(t *table.Table) {
 	var all Stage
 	for _, s := range r.Stops {
 		all.Size += s.Size
@@ -124,7 +129,7 @@ func (r *Replay) noteStop(t *table.Table) {
 	t.Note("%s.", text)
 }
 
-func (r *Replay) noteAudits(t *table.Table) {
+func (r *Result) noteAudits(t *table.Table) {
 	share := func(audits []Audit, is func(Audit) bool) string {
 		return percent(float64(len(lists.Filter(audits, is))) / float64(len(audits)))
 	}
@@ -146,7 +151,7 @@ func (r *Replay) noteAudits(t *table.Table) {
 	}
 }
 
-func (r *Replay) figure() figure.Figure {
+func (r *Result) figure() figure.Figure {
 	const spacing = 5
 	panel := figure.Lines{Title: r.Data.Name, X: "graded by hand", Y: "class with the right grade × 100"}
 	for p := 0; p <= 100; p += spacing {
@@ -162,15 +167,15 @@ func (r *Replay) figure() figure.Figure {
 	return figure.Figure{Title: "Agreement against the share graded by hand", Panels: []figure.Panel{panel}}
 }
 
-// Replay writes the table and the figure, and returns the table as text.
-func (f Folder) Replay(r *Replay) (string, error) {
+// Write writes the table and the figure, and returns the table as text.
+func (r *Result) Write(f overwrite.Folder) (string, error) {
 	t := r.table()
 	curves := r.figure()
 	pdf, err := curves.PDF()
 	if err != nil {
 		return "", err
 	}
-	return t.Text(), f.replace(map[string]string{
+	return t.Text(), f.Update(map[string]string{
 		"replay.txt": t.Text(),
 		"replay.md":  t.Markdown(),
 		"replay.csv": t.CSV(),
