@@ -68,6 +68,9 @@ linters:
         no-graders-in-results:
           files: ["${config-path}/results/**"]
           deny: [{ pkg: runexp/grader }, { pkg: runexp/train }]
+        no-layout-in-scores:
+          files: ["${config-path}/results/internal/scores/**"]
+          deny: [{ pkg: runexp/internal/table }, { pkg: runexp/internal/figure }]
         pure-plan:
           files: ["${config-path}/experiments/internal/plan/**"]
           deny: [{ pkg: runexp/experiments/internal/stored }, { pkg: runexp/internal/devices }, { pkg: os }]

@@ -11,6 +11,7 @@ import (
 	"runexp/experiments/internal/stored"
 	"runexp/grader"
 	"runexp/internal/lists"
+	"runexp/internal/overwrite"
 	"runexp/internal/sheet"
 	"runexp/results"
 )
@@ -80,7 +81,7 @@ func inputsOf(e *stored.Experiment) (files []string) {
 
 func (c command) write(e *results.Experiment, inputs []string) error {
 	dir := filepath.Join(c.Out, e.Config.Name)
-	text, err := results.Folder{Dir: dir, Inputs: inputs, Note: c.Note}.Report(e)
+	text, err := results.Write(e, overwrite.Folder{Dir: dir, Inputs: inputs, Note: c.Note})
 	if err != nil {
 		return err
 	}

@@ -3,133 +3,75 @@
 package results
 
 import (
+	"cmp"
+
 	"runexp/data"
-	"runexp/internal/metrics"
+	"runexp/internal/overwrite"
 	"runexp/internal/store"
+	"runexp/models"
+	"runexp/results/internal/input"
+	"runexp/results/internal/scorefile"
+	"runexp/results/internal/scores"
+	"runexp/results/internal/tables"
 )
 
-// An Experiment is what a report is made from.
-type Experiment struct {
-	Config  *Config
-	Corpora []*Corpus
-	Cells   []*Cell // a variant's are together, and seeds vary fastest
+// The types that a report is made from. Package input describes their fields.
+type (
+	Experiment = input.Experiment
+	Variant    = input.Variant
+	Start      = input.Start
+	Caps       = input.Caps
+	Corpus     = input.Corpus
+	Cell       = input.Cell
+	Outcome    = input.Outcome
 
-	lines     []*line
-	published map[citation]float64 // empty unless the config asks for them
-	bootstrap bootstrap
-	chosen    []comparison  // that the config asks for, untested
-	marked    []*comparison // with the baseline
+	Config     = input.Config
+	Settings   = input.Settings
+	Names      = input.Names
+	Comparison = input.Comparison
+	Selector   = input.Selector
+	LaTeX      = input.LaTeX
+)
+
+// Validate reports whether the config names a metric, a cell or anything else that the experiment lacks.
+// It needs no predictions, so it can come before any training.
+func Validate(e *Experiment) error {
+	outline := scores.Outline(e)
+	return cmp.Or(scores.CheckMetric(outline), tables.CheckNames(outline), scores.CheckComparisons(outline))
 }
 
-// A Config is the part of an experiment's config that its report follows.
-type Config struct {
-	Name     string
-	Seeds    []int64
-	Variants []*Variant
-
-	OnValidation           bool // the whole validation sets stand in for the test sets
-	Published, TensorBoard bool
-	Ensemble, ShowLabels   bool
-	ShowSeconds            bool
-	EqualWeights           bool // test sets count the same in a mean, and not by their sizes
-	QWK                    bool // the tables measure scores by QWK, and not by Pearson's r
-
-	Metric      string // of results.csv, that is shown; "" for the usual one
-	Names       Names
-	Comparisons []Comparison
-	Baseline    Selector // that marks of significance are against; there are none if it is empty
-	LaTeX       LaTeX
+// Write writes the report's files, and returns its main tables and findings as text.
+func Write(e *Experiment, to overwrite.Folder) (string, error) {
+	if err := Validate(e); err != nil {
+		return "", err
+	}
+	files, text, err := tables.Files(scores.New(e))
+	if err != nil {
+		return "", err
+	}
+	return text, to.Update(files)
 }
 
-// LaTeX says how tables stand in a paper.
-type LaTeX struct {
-	Float   string // "table", "table*", or "" for whichever fits
-	Label   string // stands for the experiment's name in labels
-	NoNotes bool   // leaves the notes out of the floats
+// PredictionRows has a row for each answer behind each score of results.csv.
+type PredictionRows = tables.PredictionRows
+
+// Predictions lists an experiment's predictions, and adds their texts on request.
+func Predictions(e *Experiment, texts bool) PredictionRows {
+	return tables.Predictions(scores.New(e), texts)
 }
 
-// A Variant is one grader, and how it was tried. Bundles store it, under the names in its tags.
-type Variant struct {
-	Name string `json:"name"`
-	// Grader is a word or two for a table, and Method its sentences in the methods.
-	Grader string `json:"grader"`
-	Method string `json:"method"`
-	// Start is nil unless it builds on another variant.
-	Start *Start `json:"-"`
-
-	Caps       Caps   `json:"caps"`
-	Splits     string `json:"splits,omitempty"` // the file that fixed them
-	Rounds     int    `json:"rounds"`           // of active learning
-	Candidates int    `json:"candidates"`       // for each answer that a round chooses
-	// Folds is 0 unless its data sets are the folds of a cross-validation.
-	Folds int `json:"folds,omitempty"`
-	// CrossTested says that it is tested on data sets that the config names, whichever it trained on.
-	CrossTested bool `json:"cross_tested,omitempty"`
-	// LastEpoch says that its validation sets choose among settings, and not among epochs.
-	LastEpoch bool `json:"last_epoch,omitempty"`
-	// UnknownLabels says that the labels which it learned from cannot be counted.
-	UnknownLabels bool `json:"unknown_labels,omitempty"`
-	// NoEnsemble leaves it out of the ensembles.
-	NoEnsemble bool `json:"no_ensemble,omitempty"`
+// Card returns the model card of a cell's winner by a selection. The variant's Method must tell of that run alone.
+func Card(c *Cell, selection string, run *store.Run, epoch int, g models.Grader) string {
+	return tables.Card(scores.NewCell(c), selection, run, epoch, g)
 }
 
-// A Start is the earlier variant that one builds on.
-type Start struct {
-	Variant *Variant
-	// Settings says that it takes the winner's settings, and not its weights.
-	Settings bool
-}
+// Describe returns the thesis's Tables 1 and 4 for some data sets, as text.
+func Describe(sets []*data.Dataset) string { return tables.Describe(sets) }
 
-// Caps are the most answers in each sample, validation set and test set. 0 is no limit.
-type Caps struct {
-	Train      int `json:"train"`
-	Validation int `json:"validation"`
-	Test       int `json:"test"`
-}
+// A Scoring says how to read a file of predictions.
+type Scoring = scorefile.Scoring
 
-// A Corpus is a data set with its validation sets cut.
-type Corpus struct {
-	*data.Dataset
-	Validation map[string][]data.Answer // by selection
-	Scored     map[string][]data.Answer // the test sets, after any cap
-	References map[string]string        // that a model reads, by question
-	// These say that the texts are masked, and tell only how many words they had.
-	MaskedAnswers, MaskedQuestions bool
-}
-
-// A Cell is one sample, and what training on it gave.
-type Cell struct {
-	Variant          *Variant
-	Corpus           *Corpus
-	Strategy, Budget string
-	Share            float64 // of the training set that the budget is
-	Seed             int64
-	Parent           *Cell // that it starts from
-	Train            []data.Answer
-	Validation       map[string][]data.Answer
-	Runs             []*store.Run // that have ended
-	Outcomes         []*Outcome
-
-	members []*Cell // of an ensemble
-	labels  int     // once labelsOf has counted them
-}
-
-func (c *Cell) retrains() bool { return c.Parent != nil && c.Variant.Start.Settings }
-
-// An Outcome is a selected model's result on one test set.
-type Outcome struct {
-	Corpus           *Corpus
-	Split, Selection string
-	// Evaluation is nil until it exists, and Failed says that it never will.
-	Evaluation *store.Evaluation
-	Failed     bool
-	// Run is nil for an ensemble, and for a grader that is too quick to count among the runs.
-	Run *store.Run
-
-	questions  []string
-	byQuestion []metrics.Confusion
-	confusion  metrics.Confusion // nil with no evaluation
-	value      float64           // of the metric that the tables show
-	resampled  []float64
-	undefined  bool // it has no value of the config's metric
+// Score returns the metrics of a file of predictions as CSV, and remarks on how it was read.
+func Score(path string, s Scoring) (csv string, notes []string, err error) {
+	return scorefile.Score(path, s)
 }

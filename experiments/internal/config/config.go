@@ -14,6 +14,7 @@ import (
 	"runexp/grader"
 	"runexp/internal/compute"
 	"runexp/internal/slurm"
+	"runexp/results"
 )
 
 // A Config is an experiment.
@@ -25,17 +26,12 @@ type Config struct {
 	Precision     compute.Precision
 	Variants      []*Variant
 
-	KeepWeights            bool // of the winners, after they have been tested
-	SaveEvery              time.Duration
-	Published, TensorBoard bool
-	Ensemble, ShowLabels   bool
-	ShowSeconds            bool
-	EqualWeights           bool // test sets count the same in a mean, and not by their sizes
-	OnValidation           bool // the whole validation sets stand in for the test sets
-	QWK                    bool // the tables measure scores by QWK, and not by Pearson's r
-	Paper                  Paper
-	Slurm                  slurm.Settings
-	Monitor                Monitor
+	KeepWeights  bool // of the winners, after they have been tested
+	SaveEvery    time.Duration
+	OnValidation bool // the whole validation sets stand in for the test sets
+	Report       results.Settings
+	Slurm        slurm.Settings
+	Monitor      Monitor
 
 	source    *source
 	known     map[string]bool
@@ -90,15 +86,8 @@ func readGlobal(r *reader) *Config {
 		Precision:    compute.Precision(one(r, "train.precision", choice("auto", "fp32", "bf16"))),
 		KeepWeights:  one(r, "store.keep_weights", boolean),
 		SaveEvery:    cmp.Or(one(r, "store.save_every", duration), 15*time.Minute),
-		Published:    one(r, "report.published", boolean),
-		TensorBoard:  one(r, "report.tensorboard", boolean),
-		QWK:          one(r, "report.scores", choice("pearson", "qwk")) == "qwk",
-		Ensemble:     one(r, "report.ensemble", boolean),
-		ShowLabels:   one(r, "report.labels", boolean),
-		ShowSeconds:  one(r, "report.seconds", boolean),
-		EqualWeights: one(r, "report.weights", choice("size", "equal")) == "equal",
 		OnValidation: one(r, "data.score_on", choice("test", "validation")) == "validation",
-		Paper:        readPaper(r),
+		Report:       readReport(r),
 		Slurm:        readSlurm(r),
 		Monitor:      readMonitor(r),
 	}

@@ -176,7 +176,7 @@ func TestAResolvedConfigMeansTheSame(t *testing.T) {
 			all = append(all, v.Name, v.Kind.Name, v.Model, v.Template, v.Grid, v.Sets, v.Validation("beetle"), v.Stage())
 			all = append(all, fmt.Sprint(v.Budgets, v.Strategies, v.Shapes))
 		}
-		return string(Must(json.Marshal([]any{c.Name, c.Seeds, c.Published, all}))(t))
+		return string(Must(json.Marshal([]any{c.Name, c.Seeds, c.Report.Published, all}))(t))
 	}
 	for _, name := range Must(fs.Glob(configs.Files, "*.toml"))(t) {
 		c := Must(loadUsual(name, overrides))(t)

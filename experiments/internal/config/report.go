@@ -3,56 +3,50 @@ package config
 import (
 	"fmt"
 	"strings"
+
+	"runexp/results"
 )
 
-// A Paper is the keys of [report] that fit a report to a paper. Package results checks what they name.
-type Paper struct {
-	Metric                                 string
-	VariantNames, StrategyNames, DataNames map[string]string
-	Comparisons                            []Comparison
-	Baseline                               Selector
-
-	Float   string // "table", "table*", or "" for whichever fits
-	Label   string // in the LaTeX labels, if not the config's name
-	NoNotes bool   // in the LaTeX floats
-}
-
-// A Comparison sets one cell against another.
-type Comparison struct {
-	Name            string
-	System, Against Selector
-}
-
-// A Selector names cells. An empty field fits any.
-type Selector struct {
-	Variant, Budget, Strategy string
-	Trained                   string
-}
-
-func readPaper(r *reader) Paper {
-	p := Paper{
-		Metric:        one(r, "report.metric", nonEmpty),
-		VariantNames:  table(r, "report.names.variants", nonEmpty),
-		StrategyNames: table(r, "report.names.strategies", nonEmpty),
-		DataNames:     table(r, "report.names.data", nonEmpty),
-		Baseline:      readSelector(r, "report.baseline"),
-		Float:         strings.TrimPrefix(one(r, "report.latex.float", choice("auto", "table", "table*")), "auto"),
-		Label:         one(r, "report.latex.label", nonEmpty),
-		NoNotes:       one(r, "report.latex.notes", choice("below", "apart")) == "apart",
+// readReport reads the keys of [report]. Package results checks what they name.
+func readReport(r *reader) results.Settings {
+	s := results.Settings{
+		Published:    one(r, "report.published", boolean),
+		TensorBoard:  one(r, "report.tensorboard", boolean),
+		QWK:          one(r, "report.scores", choice("pearson", "qwk")) == "qwk",
+		Ensemble:     one(r, "report.ensemble", boolean),
+		ShowLabels:   one(r, "report.labels", boolean),
+		ShowSeconds:  one(r, "report.seconds", boolean),
+		EqualWeights: one(r, "report.weights", choice("size", "equal")) == "equal",
+		Metric:       one(r, "report.metric", nonEmpty),
+		Names: results.Names{
+			Variants:   table(r, "report.names.variants", nonEmpty),
+			Strategies: table(r, "report.names.strategies", nonEmpty),
+			Data:       table(r, "report.names.data", nonEmpty),
+		},
+		Baseline: readSelector(r, "report.baseline"),
+		LaTeX: results.LaTeX{
+			Float:   strings.TrimPrefix(one(r, "report.latex.float", choice("auto", "table", "table*")), "auto"),
+			Label:   one(r, "report.latex.label", nonEmpty),
+			NoNotes: one(r, "report.latex.notes", choice("below", "apart")) == "apart",
+		},
 	}
 	names, keys := r.children("report.compare")
 	for i, key := range keys {
-		c := Comparison{Name: names[i], System: readSelector(r, key+".system"), Against: readSelector(r, key+".against")}
-		if c.System == (Selector{}) || c.Against == (Selector{}) {
+		c := results.Comparison{
+			Name:    names[i],
+			System:  readSelector(r, key+".system"),
+			Against: readSelector(r, key+".against"),
+		}
+		if c.System == (results.Selector{}) || c.Against == (results.Selector{}) {
 			r.fail(key, `needs both sides, as in system = {variant = "a", budget = "5%%"} and against = {variant = "b"}`)
 		}
-		p.Comparisons = append(p.Comparisons, c)
+		s.Comparisons = append(s.Comparisons, c)
 	}
-	return p
+	return s
 }
 
-func readSelector(r *reader, key string) Selector {
-	return Selector{
+func readSelector(r *reader, key string) results.Selector {
+	return results.Selector{
 		Variant:  one(r, key+".variant", nonEmpty),
 		Budget:   one(r, key+".budget", budgetName),
 		Strategy: one(r, key+".strategy", nonEmpty),

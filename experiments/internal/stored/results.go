@@ -53,32 +53,7 @@ func Results(e *Experiment) (*results.Experiment, error) {
 
 // ReportConfig returns the settings of a config's report, with no variants.
 func ReportConfig(c *config.Config) *results.Config {
-	p := c.Paper
-	var comparisons []results.Comparison
-	for _, pair := range p.Comparisons {
-		comparisons = append(comparisons, results.Comparison{
-			Name:    pair.Name,
-			System:  results.Selector(pair.System),
-			Against: results.Selector(pair.Against),
-		})
-	}
-	return &results.Config{
-		Name:         c.Name,
-		Seeds:        c.Seeds,
-		OnValidation: c.OnValidation,
-		Published:    c.Published,
-		TensorBoard:  c.TensorBoard,
-		Ensemble:     c.Ensemble,
-		ShowLabels:   c.ShowLabels,
-		ShowSeconds:  c.ShowSeconds,
-		EqualWeights: c.EqualWeights,
-		QWK:          c.QWK,
-		Metric:       p.Metric,
-		Names:        results.Names{Variants: p.VariantNames, Strategies: p.StrategyNames, Data: p.DataNames},
-		Comparisons:  comparisons,
-		Baseline:     results.Selector(p.Baseline),
-		LaTeX:        results.LaTeX{Float: p.Float, Label: p.Label, NoNotes: p.NoNotes},
-	}
+	return &results.Config{Name: c.Name, Seeds: c.Seeds, OnValidation: c.OnValidation, Settings: c.Report}
 }
 
 func corpusOf(c *plan.Corpus) *results.Corpus {

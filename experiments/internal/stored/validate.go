@@ -43,7 +43,7 @@ func validateReport(p *plan.Plan) error {
 		}
 		outline.Cells = append(outline.Cells, cell)
 	}
-	if err := outline.Validate(); err != nil {
+	if err := results.Validate(outline); err != nil {
 		return fmt.Errorf("%s: %w", p.Config.Path, err)
 	}
 	return nil

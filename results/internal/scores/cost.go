@@ -1,0 +1,75 @@
+package scores
+
+import (
+	"maps"
+	"slices"
+
+	"runexp/internal/lists"
+	"runexp/internal/store"
+)
+
+// This file counts the graded answers and the seconds that a score took.
+
+type answerKey struct{ dataset, id string }
+
+// addLabels adds a cell's sample and validation sets, and those of all that it builds on.
+func addLabels(c *Cell, to map[answerKey]bool) {
+	for _, a := range slices.Concat(append(slices.Collect(maps.Values(c.Validation)), c.Train)...) {
+		to[answerKey{c.Corpus.Name, a.ID}] = true
+	}
+	for _, other := range append(slices.Clone(c.Members), c.Parent) {
+		if other != nil {
+			addLabels(other, to)
+		}
+	}
+}
+
+// LabelsUsed counts the graded answers that some cells took together.
+func LabelsUsed(cells ...*Cell) int {
+	if len(cells) == 1 && cells[0].labels > 0 {
+		return cells[0].labels
+	}
+	all := map[answerKey]bool{}
+	for _, c := range cells {
+		addLabels(c, all)
+	}
+	if len(cells) == 1 {
+		cells[0].labels = len(all)
+	}
+	return len(all)
+}
+
+// MeanLabels counts the graded answers behind a system's score on some test sets, as the mean over seeds.
+func MeanLabels(s *System, sets ...TestSet) float64 {
+	seeds := s.experiment.Config.Seeds
+	total := 0
+	for seed := range seeds {
+		behindScore := func(c *Cell) bool {
+			return slices.ContainsFunc(sets, func(set TestSet) bool {
+				return s.On(set) != nil && slices.Contains(c.Outcomes, s.On(set)[seed])
+			})
+		}
+		total += LabelsUsed(lists.Filter(s.Cells, behindScore)...)
+	}
+	return float64(total) / float64(len(seeds))
+}
+
+// Seconds returns the time behind a system's score on some test sets, for each seed that has one.
+func Seconds(s *System, sets ...TestSet) (bySeed []float64) {
+	for _, seed := range s.Summarize(sets...).Seeds {
+		total := 0.0
+		var runs []*store.Run
+		for _, set := range sets {
+			o := s.On(set)[seed]
+			runs = append(runs, s.cellOf(o).Runs...)
+			if o.Run != nil { // a quick grader's run already has the time of its tests
+				total += o.Evaluation.Seconds
+			}
+		}
+		for _, run := range lists.Distinct(runs, func(run *store.Run) *store.Run { return run }) {
+			total += run.Seconds
+		}
+		bySeed = append(bySeed, total)
+	}
+	return bySeed
+}
