@@ -30,7 +30,7 @@ func Predictions(ctx context.Context, o Options, path string, texts bool) error 
 		c.note("%s is not complete: %d test scores are missing, and have no rows", e.Config.Name, p.Missing)
 	}
 	output.Sources = sources
-	output.Numbers = p.Numbers
+	output.Types = p.Types
 	return output.Write(p.Header, p.Rows)
 }
 

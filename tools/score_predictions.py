@@ -30,8 +30,8 @@ def of_classes(rows: Rows) -> dict[str, float]:
     scores = {"macro_f1": f1(rows, "macro"), "weighted_f1": f1(rows, "weighted")}
     for label in sorted(set(column(rows, "gold"))):
         scores[f"f1_{label}"] = f1(rows, "macro", [label])
-    if rows[0]["split"] == "ua" and "true" in column(rows, "question_seen"):
-        for name, seen in [("seen", "true"), ("unseen", "false")]:
+    if rows[0]["split"] == "ua" and any(column(rows, "question_seen")):
+        for name, seen in [("seen", True), ("unseen", False)]:
             if part := [row for row in rows if row["question_seen"] == seen]:
                 scores[f"macro_f1_{name}"] = f1(part, "macro")
     return scores
@@ -50,7 +50,7 @@ def of_scores(rows: Rows) -> dict[str, float]:
 
 
 def main() -> None:
-    cells: dict[tuple[str, ...], Rows] = defaultdict(list)
+    cells: dict[tuple[Any, ...], Rows] = defaultdict(list)
     for row in pyarrow.parquet.read_table(sys.argv[1]).to_pylist():
         cells[tuple(row[name] for name in CELL)].append(row)
     out = csv.writer(sys.stdout, lineterminator="\n")

@@ -3,8 +3,11 @@ package main
 import (
 	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/parquet-go/parquet-go"
 
 	"runexp/internal/lists"
 	"runexp/internal/sheet"
@@ -39,6 +42,21 @@ func TestScikitLearnGetsTheResultsFromThePredictions(t *testing.T) {
 		counted += len(answers)
 	}
 	Equal(t, "rows", len(rows(t, predictions)), counted)
+
+	path := filepath.Join(out, "predictions.parquet")
+	runexp(t, 0, "predictions", config, "--out", out, "-o", path)
+	Equal(t, `an ensemble's seed is "all"`, parquetTypes(t, path, "seed"), []parquet.Kind{parquet.ByteArray})
+}
+
+func parquetTypes(t *testing.T, path string, columns ...string) (kinds []parquet.Kind) {
+	t.Helper()
+	content := strings.NewReader(Read(t, path))
+	schema := Must(parquet.OpenFile(content, content.Size()))(t).Schema()
+	for _, name := range columns {
+		column, _ := schema.Lookup(name)
+		kinds = append(kinds, column.Node.Type().Kind())
+	}
+	return kinds
 }
 
 func TestPredictionsComeFromABundleAndAsParquet(t *testing.T) {
@@ -58,6 +76,14 @@ func TestPredictionsComeFromABundleAndAsParquet(t *testing.T) {
 	read := Must(sheet.Open(path, func([]string) error { return nil }))(t)
 	Equal(t, "header", strings.Join(read.Header, ","), strings.Split(plain, "\n")[0])
 	Equal(t, "rows", len(read.Rows), len(rows(t, plain)))
+	Equal(t, "types", parquetTypes(t, path, "seed", "question_seen", "p_correct", "budget"),
+		[]parquet.Kind{parquet.Int64, parquet.Boolean, parquet.Double, parquet.ByteArray})
+	for _, name := range []string{"seed", "question_seen"} {
+		column := slices.Index(read.Header, name)
+		for i, want := range rows(t, plain) {
+			Equal(t, name, read.Rows[i][column], want[name])
+		}
+	}
 
 	bundle := strings.TrimSpace(p.do(0, "bundle --text", sets...).stdout)
 	Equal(t, "from a bundle", runexp(t, 0, "predictions", bundle).stdout, plain)

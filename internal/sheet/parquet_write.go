@@ -20,27 +20,45 @@ func (g orderedGroup) Fields() []parquet.Field {
 	})
 }
 
-// parquetWriter stores some columns as doubles, with null for an empty cell, and the others as text.
-func parquetWriter(numbers []string) writer {
+// A Type is how Parquet stores a column. In any but Text, a cell that holds no such value is null.
+type Type int
+
+const (
+	Text Type = iota
+	Float
+	Integer
+	Boolean
+)
+
+func (t Type) node() parquet.Node {
+	switch t {
+	case Float:
+		return parquet.Optional(parquet.Leaf(parquet.DoubleType))
+	case Integer:
+		return parquet.Optional(parquet.Int(64))
+	case Boolean:
+		return parquet.Optional(parquet.Leaf(parquet.BooleanType))
+	}
+	return parquet.Encoded(parquet.String(), &parquet.RLEDictionary)
+}
+
+func parquetWriter(typesByName map[string]Type) writer {
 	return func(w io.Writer, header []string, rows [][]string) error {
 		if err := checkDistinct(header, "Parquet"); err != nil {
 			return err
 		}
 		group := parquet.Group{}
-		isNumber := make([]bool, len(header))
+		types := make([]Type, len(header))
 		for i, name := range header {
-			isNumber[i] = slices.Contains(numbers, name)
-			group[name] = parquet.Encoded(parquet.String(), &parquet.RLEDictionary)
-			if isNumber[i] {
-				group[name] = parquet.Optional(parquet.Leaf(parquet.DoubleType))
-			}
+			types[i] = typesByName[name]
+			group[name] = types[i].node()
 		}
 		schema := parquet.NewSchema("sheet", orderedGroup{group, header})
 		out := parquet.NewWriter(w, schema, parquet.Compression(&parquet.Snappy))
 		values := make(parquet.Row, len(header))
 		for _, row := range rows {
 			for i, cell := range row {
-				values[i] = parquetValue(cell, isNumber[i], i)
+				values[i] = parquetValue(cell, types[i], i)
 			}
 			if _, err := out.WriteRows([]parquet.Row{values}); err != nil {
 				return err
@@ -50,14 +68,22 @@ func parquetWriter(numbers []string) writer {
 	}
 }
 
-// parquetValue gives a number that is present the definition level 1, since its column is optional.
-func parquetValue(cell string, isNumber bool, column int) parquet.Value {
-	if !isNumber {
+// parquetValue gives a value that is present in an optional column the definition level 1.
+func parquetValue(cell string, t Type, column int) parquet.Value {
+	var value any
+	var err error
+	switch t {
+	case Text:
 		return parquet.ValueOf(cell).Level(0, 0, column)
+	case Float:
+		value, err = strconv.ParseFloat(cell, 64)
+	case Integer:
+		value, err = strconv.ParseInt(cell, 10, 64)
+	case Boolean:
+		value, err = strconv.ParseBool(cell)
 	}
-	number, err := strconv.ParseFloat(cell, 64)
 	if err != nil {
 		return parquet.NullValue().Level(0, 0, column)
 	}
-	return parquet.DoubleValue(number).Level(0, 1, column)
+	return parquet.ValueOf(value).Level(0, 1, column)
 }

@@ -24,7 +24,7 @@ func (o Output) writers() map[string]writer {
 		".tsv":     o.delimited('\t'),
 		".jsonl":   writeJSONLines,
 		".xlsx":    writeWorkbook,
-		".parquet": parquetWriter(o.Numbers),
+		".parquet": parquetWriter(o.Types),
 	}
 }
 
@@ -34,8 +34,8 @@ type Output struct {
 	Stream io.Writer
 	// Sources are the files that its rows come from. It is no easier to read than any of them.
 	Sources []string
-	// Numbers names the columns that Parquet stores as numbers. Their cells hold one, or nothing.
-	Numbers []string
+	// Types names the columns that Parquet does not store as text.
+	Types map[string]Type
 	// QuoteAll puts every cell of CSV or TSV in quotes.
 	QuoteAll bool
 	// Note is told where a file was kept that Write had to replace. It may be nil.

@@ -6,6 +6,7 @@ import (
 
 	"runexp/data"
 	"runexp/internal/lists"
+	"runexp/internal/sheet"
 	"runexp/results/internal/input"
 	"runexp/results/internal/scores"
 )
@@ -13,9 +14,9 @@ import (
 // PredictionRows has a row for each answer behind each score of results.csv.
 type PredictionRows struct {
 	Header []string
-	// Numbers names the columns that hold numbers, or nothing.
-	Numbers []string
-	Rows    [][]string
+	// Types says which columns hold numbers or booleans.
+	Types map[string]sheet.Type
+	Rows  [][]string
 	// Missing counts the test sets that a cell has not been scored on.
 	Missing int
 }
@@ -23,12 +24,10 @@ type PredictionRows struct {
 // Predictions lists an experiment's predictions, and adds their texts on request.
 func Predictions(e *scores.Experiment, texts bool) PredictionRows {
 	columns := predictionColumns(e, texts)
-	var p PredictionRows
+	p := PredictionRows{Types: map[string]sheet.Type{}}
 	for _, column := range columns {
 		p.Header = append(p.Header, column.name)
-		if column.number {
-			p.Numbers = append(p.Numbers, column.name)
-		}
+		p.Types[column.name] = column.kind
 	}
 	for _, c := range reportedCells(e) {
 		for _, o := range c.Outcomes {
@@ -52,9 +51,9 @@ type prediction struct {
 }
 
 type predictionColumn struct {
-	name   string
-	number bool
-	value  func(prediction) string
+	name  string
+	kind  sheet.Type
+	value func(prediction) string
 }
 
 func predictionRows(c *scores.Cell, o *scores.Outcome, columns []predictionColumn) [][]string {
@@ -72,16 +71,17 @@ func predictionRows(c *scores.Cell, o *scores.Outcome, columns []predictionColum
 
 func predictionColumns(e *scores.Experiment, texts bool) []predictionColumn {
 	var columns []predictionColumn
-	add := func(name string, value func(prediction) string) {
-		columns = append(columns, predictionColumn{name: name, value: value})
+	addTyped := func(name string, kind sheet.Type, value func(prediction) string) {
+		columns = append(columns, predictionColumn{name: name, kind: kind, value: value})
 	}
+	add := func(name string, value func(prediction) string) { addTyped(name, sheet.Text, value) }
 	add("variant", func(p prediction) string { return p.cell.Variant.Name })
 	add("dataset", func(p prediction) string { return p.Corpus.Name })
 	add("split", func(p prediction) string { return p.Split })
 	add("selection", func(p prediction) string { return p.Selection })
 	add("strategy", func(p prediction) string { return p.cell.Strategy })
 	add("budget", func(p prediction) string { return p.cell.Budget })
-	add("seed", func(p prediction) string { return seedName(p.cell) })
+	addTyped("seed", seedType(e), func(p prediction) string { return seedName(p.cell) })
 	add("question_id", func(p prediction) string { return p.answer().Question })
 	add("answer_id", func(p prediction) string { return p.answer().ID })
 	add("gold", func(p prediction) string { return p.answer().Label })
@@ -89,10 +89,12 @@ func predictionColumns(e *scores.Experiment, texts bool) []predictionColumn {
 	columns = append(columns, scoreColumns(e)...)
 	columns = append(columns, probabilityColumns(e)...)
 	add("train_dataset", func(p prediction) string { return p.cell.Corpus.Name })
-	add("question_seen", func(p prediction) string { return strconv.FormatBool(p.trained[p.answer().Question]) })
+	addTyped("question_seen", sheet.Boolean, func(p prediction) string {
+		return strconv.FormatBool(p.trained[p.answer().Question])
+	})
 	add("scored_on", func(prediction) string { return scoredOn(e) })
 	if countsAnyAsWrong(e) {
-		add("counted_wrong", func(p prediction) string {
+		addTyped("counted_wrong", sheet.Boolean, func(p prediction) string {
 			_, counted := slices.BinarySearch(p.Evaluation.CountedWrong, p.index)
 			return strconv.FormatBool(counted)
 		})
@@ -103,6 +105,14 @@ func predictionColumns(e *scores.Experiment, texts bool) []predictionColumn {
 		add("answer", func(p prediction) string { return p.answer().Text })
 	}
 	return columns
+}
+
+// seedType is text if there are ensembles, whose seed is "all". A null would drop them from a grouping in pandas.
+func seedType(e *scores.Experiment) sheet.Type {
+	if slices.ContainsFunc(e.Cells, func(c *scores.Cell) bool { return c.Members != nil }) {
+		return sheet.Text
+	}
+	return sheet.Integer
 }
 
 func (p prediction) answer() data.Answer { return p.Answers()[p.index] }
@@ -119,7 +129,7 @@ func scoreColumns(e *scores.Experiment) (columns []predictionColumn) {
 			}
 			return strconv.FormatFloat(score(p), 'f', -1, 64)
 		}
-		columns = append(columns, predictionColumn{name: name, number: true, value: value})
+		columns = append(columns, predictionColumn{name: name, kind: sheet.Float, value: value})
 	}
 	add("gold_score", func(p prediction) float64 { return p.answer().Score })
 	add("predicted_score", func(p prediction) float64 { return p.Evaluation.Scores[p.index] })
@@ -142,7 +152,7 @@ func probabilityColumns(e *scores.Experiment) (columns []predictionColumn) {
 			}
 			return strconv.FormatFloat(p.probabilities[p.index][class], 'g', -1, 32)
 		}
-		columns = append(columns, predictionColumn{name: "p_" + label, number: true, value: value})
+		columns = append(columns, predictionColumn{name: "p_" + label, kind: sheet.Float, value: value})
 	}
 	return columns
 }
