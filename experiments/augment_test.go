@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"runexp/experiments/internal/execute"
-	"runexp/experiments/internal/kinds"
 	"runexp/experiments/internal/plan"
 	"runexp/grader"
+	"runexp/grader/kinds"
 	"runexp/internal/chat"
 	"runexp/internal/chat/chattest"
 	"runexp/internal/compute"

@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"runexp/experiments/internal/config"
-	"runexp/experiments/internal/kinds"
 	"runexp/experiments/internal/plan"
 	"runexp/grader"
+	"runexp/grader/kinds"
 	"runexp/internal/lists"
 	. "runexp/internal/testenv"
 )

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"runexp/experiments/internal/execute"
-	"runexp/experiments/internal/kinds"
 	"runexp/experiments/internal/stored"
 	"runexp/grader"
+	"runexp/grader/kinds"
 	"runexp/internal/atomicfile"
 	"runexp/internal/compute"
 	"runexp/internal/devices"

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"runexp/experiments/internal/kinds"
 	"runexp/grader"
+	"runexp/grader/kinds"
 	. "runexp/internal/testenv"
 )
 

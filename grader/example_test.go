@@ -4,14 +4,17 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"slices"
 
 	"runexp/grader"
-	"runexp/grader/baseline"
+	"runexp/grader/kinds"
 )
 
 func Example() {
 	ctx := context.Background()
-	learner, err := baseline.Overlap().New(grader.Spec{Labels: []string{"correct", "incorrect"}})
+	all := kinds.All()
+	overlap := all[slices.IndexFunc(all, func(k grader.Kind) bool { return k.Name == "overlap" })]
+	learner, err := overlap.New(grader.Spec{Labels: []string{"correct", "incorrect"}})
 	if err != nil {
 		log.Fatal(err)
 	}

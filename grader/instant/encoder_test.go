@@ -41,7 +41,7 @@ func TestAnExportReadsWithItsEncoderAsItDidWhenItWasSaved(t *testing.T) {
 	s.Options.(*Options).Embeddings = place(encoder)
 	sample := graded(question("bulb", "a gap"), "correct", "the path is open")
 	answers := []grader.Answer{{Question: sample[0].Question, Text: "there is a gap"}}
-	var exports []*Export
+	var exports []*grader.Export
 	var want [][]grader.Prediction
 	save := func() {
 		dir := t.TempDir()

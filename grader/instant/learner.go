@@ -70,6 +70,19 @@ func Kind() grader.Kind {
 	}
 }
 
+// ForTeacher returns a learner that aims for the most right grades. If embeddings is "", it has the usual encoder.
+// Its prior has not seen the corpora in scoredOn.
+func ForTeacher(s grader.Spec, embeddings string, scoredOn []string) (grader.Learner, error) {
+	kind := Kind()
+	options := kind.Options().(*Options)
+	options.Decide = "likeliest"
+	if embeddings != "" {
+		options.Embeddings = grader.Place{Written: embeddings, Resolved: embeddings}
+	}
+	s.Options = options.For("", scoredOn)
+	return kind.New(s)
+}
+
 // Reads returns the keys that it heeds outside its own table; see grader.Kind.
 func (o Options) Reads() []string {
 	keys := []string{"model.name", "model.revision", "model.classes", "data.nli", "input.max_tokens"}

@@ -23,14 +23,10 @@ const (
 	tunedFolder   = "fine-tuned"
 )
 
-// An Export is a saved grader.
-type Export struct {
-	// Spec has the grades that it gives, and how its references were chosen.
-	Spec grader.Spec
-	// Graded are the answers that it learned from. Their ids need not be those of any sheet.
-	Graded []grader.Graded
-
+// A folder is where a grader was saved, with the models that it read with.
+type folder struct {
 	dir  string
+	spec grader.Spec
 	pins map[string]grader.Pin
 }
 
@@ -151,7 +147,7 @@ func IsExport(dir string) bool {
 }
 
 // ReadExport reads a folder that a grader of this kind was saved to.
-func ReadExport(dir string) (*Export, error) {
+func ReadExport(dir string) (*grader.Export, error) {
 	path := filepath.Join(dir, exportFile)
 	text, err := os.ReadFile(path)
 	if err != nil {
@@ -164,8 +160,8 @@ func ReadExport(dir string) (*Export, error) {
 	if !s.valid() {
 		return nil, fmt.Errorf("%s %w", path, store.ErrDamaged)
 	}
-	e := &Export{dir: dir, pins: map[string]grader.Pin{}}
-	e.Spec = grader.Spec{
+	f := &folder{dir: dir, pins: map[string]grader.Pin{}}
+	f.spec = grader.Spec{
 		Dataset:       s.Dataset,
 		Labels:        s.Labels,
 		Scales:        s.Scales,
@@ -178,16 +174,17 @@ func ReadExport(dir string) (*Export, error) {
 	s.Options.Embeddings.Written = "none"
 	for i, m := range s.Models {
 		model := grader.Model{Place: grader.Place{Written: m.Name, Resolved: m.Name}, Classes: m.Classes}
-		e.pins[source{model: model}.pinKey()] = grader.Pin{Revision: m.Revision, Digest: m.Digest}
+		f.pins[source{model: model}.pinKey()] = grader.Pin{Revision: m.Revision, Digest: m.Digest}
 		switch {
 		case i == 0:
-			e.Spec.Model = model
+			f.spec.Model = model
 		case m.Encoder:
 			s.Options.Embeddings = model.Place
 		default:
 			s.Options.Also = append(s.Options.Also, model.Place)
 		}
 	}
+	e := &grader.Export{Spec: f.spec, Fit: f.fit}
 	var questions []*grader.Question
 	for _, q := range s.Questions {
 		questions = append(questions, &grader.Question{ID: q.ID, Text: q.Text, References: q.References, Scale: q.Scale})
@@ -213,15 +210,15 @@ func (s *saved) valid() bool {
 		!slices.ContainsFunc(s.Answers, badAnswer)
 }
 
-// Fit opens the very models that the grader was saved with, and fits it to some answers, such as its own Graded.
-func (e *Export) Fit(ctx context.Context, r grader.Resources, graded []grader.Graded) (grader.Grader, error) {
-	l := &learner{spec: e.Spec, options: *e.Spec.Options.(*Options), library: newLibrary()}
+// fit refuses a model that has changed since the grader was saved.
+func (f *folder) fit(ctx context.Context, r grader.Resources, graded []grader.Graded) (grader.Grader, error) {
+	l := &learner{spec: f.spec, options: *f.spec.Options.(*Options), library: newLibrary()}
 	var changed error
 	r.Exported = true
-	r.Pinned = func(key string) grader.Pin { return e.pins[key] }
+	r.Pinned = func(key string) grader.Pin { return f.pins[key] }
 	r.Pin = func(key string, pin grader.Pin) {
-		if pin.Digest != e.pins[key].Digest {
-			changed = fmt.Errorf("%s is no longer the model that %s was exported with", pin.Name, e.dir)
+		if pin.Digest != f.pins[key].Digest {
+			changed = fmt.Errorf("%s is no longer the model that %s was exported with", pin.Name, f.dir)
 		}
 	}
 	if err := l.Open(ctx, r); err != nil {
@@ -234,12 +231,12 @@ func (e *Export) Fit(ctx context.Context, r grader.Resources, graded []grader.Gr
 	if err != nil || l.options.Stack == 0 {
 		return m, err
 	}
-	tuned, err := models.Open(ctx, models.Source{Name: filepath.Join(e.dir, tunedFolder)})
+	tuned, err := models.Open(ctx, models.Source{Name: filepath.Join(f.dir, tunedFolder)})
 	if err != nil {
 		return nil, err
 	}
 	if tuned.Grader == nil {
-		return nil, fmt.Errorf("%s is no model that runexp exported", filepath.Join(e.dir, tunedFolder))
+		return nil, fmt.Errorf("%s is no model that runexp exported", filepath.Join(f.dir, tunedFolder))
 	}
 	m.tuned, err = crossencoder.Load(ctx, tuned, *tuned.Grader, r.Device(), nil)
 	return m, err

@@ -7,14 +7,14 @@ import (
 
 	"runexp/course/internal/class"
 	"runexp/grader"
-	"runexp/grader/crossencoder"
+	"runexp/grader/kinds"
 	"runexp/internal/answersheet"
 	"runexp/internal/lists"
 	"runexp/internal/scheme"
 	"runexp/models"
 )
 
-// openCheckpoint opens a cross-encoder that grades as it stands: an exported one, or an NLI model.
+// openCheckpoint opens a checkpoint that grades as it stands: an exported one, or an NLI model.
 func (m *Machine) openCheckpoint(ctx context.Context, book *answersheet.Book, hand []*answersheet.Answer) error {
 	checkpoint, err := models.Open(ctx, m.options.Source)
 	if err != nil {
@@ -39,7 +39,7 @@ func (m *Machine) openCheckpoint(ctx context.Context, book *answersheet.Book, ha
 		if progress := m.options.Reporter(); progress != nil {
 			report = func(done, total int) { progress("grading", done, total) }
 		}
-		return failed(crossencoder.Load(ctx, checkpoint, metadata, m.device, report))
+		return failed(kinds.LoadCheckpoint(ctx, checkpoint, metadata, m.device, report))
 	}
 	if !metadata.Template.Reads("reference") {
 		return nil

@@ -12,7 +12,7 @@ import (
 	"runexp/course/internal/class"
 	"runexp/course/internal/language"
 	"runexp/grader"
-	"runexp/grader/instant"
+	"runexp/grader/kinds"
 	"runexp/internal/advice"
 	"runexp/internal/answersheet"
 	"runexp/internal/compute"
@@ -69,22 +69,15 @@ func (o Options) CheckNLI(classes []string) error {
 	return nil
 }
 
-// newLearner opens the instant grader as it serves a teacher: for the most right grades.
+// newLearner opens the instant grader for a training set's labels and scales.
 func (m *Machine) newLearner(ctx context.Context, set *class.TrainingSet) (grader.Learner, error) {
 	o := m.options
-	kind := instant.Kind()
-	options := kind.Options().(*instant.Options)
-	options.Decide = "likeliest"
-	if o.Embeddings != "" {
-		options.Embeddings = grader.Place{Written: o.Embeddings, Resolved: o.Embeddings}
-	}
 	spec := grader.Spec{Labels: set.Labels, Scales: set.Scales, Template: usualTemplate()}
-	spec.Options = options.For("", o.ScoredOn)
 	checkpoint := grader.Place{Written: o.Checkpoint, Resolved: o.Checkpoint}
 	spec.Model = grader.Model{Place: checkpoint, Classes: o.Source.Classes}
 	spec.NLI = maps.Clone(o.NLI) // on the page, the teacher may give the classes other names
 	maps.DeleteFunc(spec.NLI, func(class, _ string) bool { return scheme.Find(set.Labels, class) == "" })
-	learner, err := kind.New(spec)
+	learner, err := kinds.NewAsker(spec, o.Embeddings, o.ScoredOn)
 	if err != nil {
 		return nil, err
 	}
@@ -112,9 +105,9 @@ func (m *Machine) resources() grader.Resources {
 	}
 }
 
-// openInstantExport lets a sheet's grades join those that were exported. They replace any of the same text.
-func (m *Machine) openInstantExport(book *answersheet.Book) error {
-	export, err := instant.ReadExport(m.options.Source.Name)
+// openExport lets a sheet's grades join those that were exported. They replace any of the same text.
+func (m *Machine) openExport(book *answersheet.Book) error {
+	export, err := kinds.ReadExport(m.options.Source.Name)
 	if err != nil {
 		return fmt.Errorf("--model: %w", err)
 	}

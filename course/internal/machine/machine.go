@@ -11,7 +11,7 @@ import (
 
 	"runexp/course/internal/class"
 	"runexp/grader"
-	"runexp/grader/instant"
+	"runexp/grader/kinds"
 	"runexp/internal/advice"
 	"runexp/internal/answersheet"
 	"runexp/internal/compute"
@@ -44,7 +44,7 @@ func (o Options) Check() error {
 }
 
 // Asks reports whether they name a grader that knows which grades would help it most.
-func (o Options) Asks() bool { return o.Source.Name == "" || instant.IsExport(o.Source.Name) }
+func (o Options) Asks() bool { return o.Source.Name == "" || kinds.IsExport(o.Source.Name) }
 
 // Reporter returns a function that adds the time left. It is nil if Progress is.
 func (o Options) Reporter() func(task string, done, total int) {
@@ -107,8 +107,8 @@ func Open(ctx context.Context, o Options, book *answersheet.Book, hand []*answer
 		return m, o.CheckNLI(m.Classes)
 	}
 	m := &Machine{options: o, note: note}
-	if instant.IsExport(o.Source.Name) {
-		return m, m.openInstantExport(book)
+	if kinds.IsExport(o.Source.Name) {
+		return m, m.openExport(book)
 	}
 	return m, m.openCheckpoint(ctx, book, hand)
 }

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"runexp/configs"
-	"runexp/experiments/internal/kinds"
+	"runexp/grader/kinds"
 	. "runexp/internal/testenv"
 	"runexp/train"
 )

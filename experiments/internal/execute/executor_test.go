@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"testing"
 
-	"runexp/experiments/internal/kinds"
 	"runexp/experiments/internal/stored"
+	"runexp/grader/kinds"
 	"runexp/internal/compute"
 	. "runexp/internal/testenv"
 )

@@ -11,6 +11,7 @@ import (
 	"runexp/grader"
 	"runexp/grader/embedding"
 	"runexp/grader/instant"
+	"runexp/grader/kinds"
 	"runexp/grader/llm"
 	"runexp/grader/lstm"
 	"runexp/internal/chat/chattest"
@@ -66,7 +67,7 @@ func newClass(t *testing.T, scale *grader.Scale) class {
 // fit opens a new learner of the kind with an index, and fits it.
 func (c class) fit(t *testing.T, index int, sample []grader.Graded) grader.Grader {
 	t.Helper()
-	kind := All()[index]
+	kind := kinds.All()[index]
 	if kind.Options != nil {
 		c.spec.Options = kind.Options()
 	}
@@ -135,7 +136,7 @@ func (c class) check(t *testing.T, kind grader.Kind, predictions []grader.Predic
 
 func TestEveryKindConforms(t *testing.T) {
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
-	for index, kind := range All() {
+	for index, kind := range kinds.All() {
 		for name, scale := range map[string]*grader.Scale{"classes": nil, "scores": {Max: 2, Step: 1}} {
 			t.Run(kind.Name+"/"+name, func(t *testing.T) {
 				c := newClass(t, scale)

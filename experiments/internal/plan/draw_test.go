@@ -9,8 +9,8 @@ import (
 
 	"runexp/data"
 	"runexp/experiments/internal/config"
-	"runexp/experiments/internal/kinds"
 	"runexp/grader"
+	"runexp/grader/kinds"
 	"runexp/internal/store"
 	. "runexp/internal/testenv"
 )

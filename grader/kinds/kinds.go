@@ -1,4 +1,4 @@
-// Package kinds lists the kinds of grader that a config can name.
+// Package kinds lists the kinds of grader that a config can name. No other package knows them by name.
 package kinds
 
 import (

@@ -1,0 +1,34 @@
+package kinds
+
+import (
+	"context"
+
+	"runexp/grader"
+	"runexp/grader/crossencoder"
+	"runexp/grader/instant"
+	"runexp/internal/compute"
+	"runexp/models"
+)
+
+// This file says which kind does each job for a teacher, who has no config to name one in.
+
+// NewAsker returns a learner that is quick enough to be fitted after each grade, and whose graders choose the answers
+// to grade next. It is a grader.Opener. It reads with the spec's NLI model and a sentence encoder, which is the usual
+// one if embeddings is "". scoredOn are the SemEval corpora that its prior must not have seen.
+func NewAsker(s grader.Spec, embeddings string, scoredOn []string) (grader.Learner, error) {
+	return instant.ForTeacher(s, embeddings, scoredOn)
+}
+
+// IsExport reports whether a folder is one for ReadExport. Any other model is a checkpoint, for LoadCheckpoint.
+func IsExport(dir string) bool { return instant.IsExport(dir) }
+
+// ReadExport reads a saved grader that can go on learning. Its graders choose answers too.
+func ReadExport(dir string) (*grader.Export, error) { return instant.ReadExport(dir) }
+
+// LoadCheckpoint returns the grader that a checkpoint is as it stands. It tells progress, if given, how many different
+// answers it has read.
+func LoadCheckpoint(
+	ctx context.Context, c *models.Checkpoint, metadata models.Grader, d compute.Device, progress func(done, total int),
+) (grader.Grader, error) {
+	return crossencoder.Load(ctx, c, metadata, d, progress)
+}
