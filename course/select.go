@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"runexp/course/internal/class"
 	"runexp/course/internal/quiz"
 	"runexp/data"
+	"runexp/grader"
 	"runexp/internal/answersheet"
 	"runexp/internal/lists"
 	"runexp/internal/scheme"
@@ -148,7 +148,7 @@ func (s Selection) choose(
 	if s.Strategy == Audit || s.Strategy == sampling.Doubt {
 		return s.consult(ctx, j, book, audit, func(g *grading) ([]string, error) { return s.fromClass(ctx, g, n) })
 	}
-	withGraded, _ := sampling.ParseBudget(strconv.Itoa(n + len(graded)))
+	withGraded := sampling.Count(n + len(graded))
 	sampler := sampling.NewSampler(written, nil, s.Seed)
 	if sampling.IsActive(s.Strategy) {
 		plan, _ := sampler.Sample("q2s", withGraded) // the budget fits
@@ -219,16 +219,13 @@ func byUncertainty(ctx context.Context, g *grading, sampler *sampling.Sampler, r
 			byID[a.ID] = a
 		}
 	}
-	chosen, err := sampler.Ask(round, func(candidates []data.Answer) (probabilities [][]float64, err error) {
+	chosen, err := sampler.Ask(round, func(candidates []data.Answer) ([][]float64, error) {
 		var answers []*class.Answer
 		for _, a := range candidates {
 			answers = append(answers, byID[a.ID])
 		}
 		predictions, err := g.class.Predict(ctx, g.machine, answers)
-		for _, p := range predictions {
-			probabilities = append(probabilities, p.Distribution())
-		}
-		return probabilities, err
+		return grader.Distributions(predictions), err
 	})
 	return idsOf(chosen), err
 }

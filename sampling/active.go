@@ -31,7 +31,7 @@ type Round struct {
 
 // Ask chooses, within each question, the candidates that a model is least sure of. predict gives
 // each one's class probabilities. A text that is graded or chosen already comes last.
-func (s *Sampler) Ask(r Round, predict func([]data.Answer) ([][]float64, error)) (chosen []data.Answer, err error) {
+func (s *Sampler) Ask(r Round, predict func([]data.Answer) ([][]float64, error)) ([]data.Answer, error) {
 	wanted := r.wanted()
 	candidates := s.candidates(r, wanted)
 	probabilities, err := predict(candidates)
@@ -43,13 +43,24 @@ func (s *Sampler) Ask(r Round, predict func([]data.Answer) ([][]float64, error))
 		uncertainties[a.ID] = uncertainty(r.Strategy, probabilities[i])
 	}
 	mostUncertainFirst := func(a, b data.Answer) int { return cmp.Compare(uncertainties[b.ID], uncertainties[a.ID]) }
-	for _, a := range slices.SortedStableFunc(slices.Values(candidates), mostUncertainFirst) {
+	return firstWanted(slices.SortedStableFunc(slices.Values(candidates), mostUncertainFirst), wanted), nil
+}
+
+// AtRandom is Ask for a round that has no model yet. It takes the candidates in the sampler's order.
+func (s *Sampler) AtRandom(r Round) []data.Answer {
+	wanted := r.wanted()
+	return firstWanted(s.candidates(r, wanted), wanted)
+}
+
+// firstWanted takes each question's first candidates, and counts them off those that are wanted.
+func firstWanted(candidates []data.Answer, wanted map[string]int) (chosen []data.Answer) {
+	for _, a := range candidates {
 		if wanted[a.Question] > 0 {
 			wanted[a.Question]--
 			chosen = append(chosen, a)
 		}
 	}
-	return chosen, nil
+	return chosen
 }
 
 // candidates returns the answers for the model to read: r.Candidates for each that is wanted, all with

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strconv"
 
 	"runexp/data"
 	"runexp/experiments/internal/plan"
@@ -31,11 +29,7 @@ func (x *executor) chooseSample(ctx context.Context, c *plan.Cell) error {
 	if records.ReadChosen(c) == nil { // by the worker that this one waited for
 		return nil
 	}
-	choose := x.chooseInRounds
-	if c.Active.Asker != nil {
-		choose = x.chooseByDoubt
-	}
-	chosen, err := choose(ctx, c)
+	chosen, err := x.choose(ctx, c)
 	if err != nil {
 		return err
 	}
@@ -46,94 +40,90 @@ func (x *executor) chooseSample(ctx context.Context, c *plan.Cell) error {
 	return records.ReadChosen(c)
 }
 
-// chooseByDoubt refits after every few answers, which takes too little time to be worth storing. The candidates
+// choose is the loop of active learning, for every strategy. Each round asks for some answers, whose grades the next
+// round learns from.
+func (x *executor) choose(ctx context.Context, c *plan.Cell) ([]data.Answer, error) {
+	l := &activeLearner{executor: x, cell: c}
+	for i, n := range c.RoundSizes() {
+		more, err := l.query(ctx, i+1, n)
+		if err != nil {
+			return nil, fmt.Errorf("in round %d: %w", i+1, err)
+		}
+		l.chosen = append(l.chosen, more...)
+	}
+	return l.chosen, nil
+}
+
+// An activeLearner has a cell's pool and strategy, and the answers that have been chosen so far.
+type activeLearner struct {
+	executor *executor
+	cell     *plan.Cell
+	chosen   []data.Answer
+}
+
+// query returns the n answers to grade next.
+func (l *activeLearner) query(ctx context.Context, round, n int) ([]data.Answer, error) {
+	switch {
+	case l.cell.Command() != nil:
+		return commandRound(ctx, l.executor.experiment, l.cell, round, l.chosen, n)
+	case l.cell.Active.Asker != nil:
+		return l.byDoubt(ctx, n)
+	}
+	return l.byUncertainty(ctx, round, n)
+}
+
+// byDoubt lets the asker choose. Its fit takes too little time for the round to be worth storing. The candidates
 // are so many times the sample, spread over the questions as q2s would.
-func (x *executor) chooseByDoubt(ctx context.Context, c *plan.Cell) ([]data.Answer, error) {
-	const fewest, mostRounds = 5, 50
+func (l *activeLearner) byDoubt(ctx context.Context, n int) ([]data.Answer, error) {
+	c := l.cell
 	size := len(c.Active.Template)
-	step := max(fewest, size/mostRounds)
-	count, _ := sampling.ParseBudget(strconv.Itoa(min(size*c.Variant.Candidates, len(c.Pool))))
-	open, err := c.Active.Sampler.Sample("q2s", count)
+	l.executor.progress.begin("%s, choosing answer %d of %d", c, len(l.chosen)+1, size)
+	offered, err := c.Active.Sampler.Sample("q2s", sampling.Count(min(size*c.Variant.Candidates, len(c.Pool))))
 	if err != nil {
 		return nil, err
 	}
-	var chosen []data.Answer
-	for len(chosen) < size {
-		x.progress.begin("%s, choosing answer %d of %d", c, len(chosen)+1, size)
-		soFar := &plan.Set{Corpus: c.Corpus, Answers: c.Active.Complete(chosen)}
-		g, err := c.Active.Asker.Fit(ctx, grader.Sample{Answers: soFar.Graded()})
-		if err != nil {
-			return nil, err
-		}
-		candidates := &plan.Set{Corpus: c.Corpus, Answers: open}
-		places, err := g.(grader.Asker).Ask(ctx, candidates.Ungraded(), min(step, size-len(chosen)))
-		if err := errors.Join(err, g.Close()); err != nil {
-			return nil, err
-		}
-		for _, i := range places {
-			chosen = append(chosen, open[i])
-		}
-		open = lists.Without(open, places)
+	soFar := &plan.Set{Corpus: c.Corpus, Answers: c.Active.Complete(l.chosen)}
+	g, err := c.Active.Asker.Fit(ctx, grader.Sample{Answers: soFar.Graded()})
+	if err != nil {
+		return nil, err
 	}
-	return chosen, nil
+	candidates := &plan.Set{Corpus: c.Corpus, Answers: without(offered, l.chosen)}
+	places, err := g.(grader.Asker).Ask(ctx, candidates.Ungraded(), n)
+	if err := errors.Join(err, g.Close()); err != nil {
+		return nil, err
+	}
+	return lists.At(candidates.Answers, places), nil
 }
 
-func (x *executor) chooseInRounds(ctx context.Context, c *plan.Cell) ([]data.Answer, error) {
-	var chosen []data.Answer
-	size := len(c.Active.Template)
-	rounds := c.Rounds()
-	for round := 1; round <= rounds; round++ {
-		more, err := x.round(ctx, c, round, chosen, size*round/rounds-len(chosen))
-		if err != nil {
-			return nil, fmt.Errorf("in round %d: %w", round, err)
-		}
-		chosen = append(chosen, more...)
-	}
-	return chosen, nil
-}
-
-// round returns the n answers that a command chooses, or a learner after it has been fitted to those chosen so far.
-func (x *executor) round(
-	ctx context.Context, c *plan.Cell, number int, chosen []data.Answer, n int,
-) ([]data.Answer, error) {
-	e := x.experiment
-	if c.Command() != nil {
-		return commandRound(ctx, e, c, number, chosen, n)
-	}
-	id := store.ID(c.Train.ID, number)
+// byUncertainty chooses the candidates that the cell's own grader is least sure of, unless the store has the round.
+func (l *activeLearner) byUncertainty(ctx context.Context, round, n int) ([]data.Answer, error) {
+	c := l.cell
+	e := l.executor.experiment
+	id := store.ID(c.Train.ID, round)
 	more, err := e.Records.ReadSet(c.Corpus, id)
 	if err := e.Records.UnlessAbsent(err); err != nil || more != nil {
 		return more, err
 	}
-	round := sampling.Round{
+	next := sampling.Round{
 		Strategy:   c.Strategy,
 		Plan:       c.Active.Template,
-		Graded:     chosen,
+		Graded:     l.chosen,
 		Size:       n,
 		Candidates: c.Variant.Candidates,
 	}
-	if len(chosen) == 0 && c.StartsAtRandom() {
-		return c.Active.Sampler.Ask(round, equallyUnsure)
+	if len(l.chosen) == 0 && c.StartsAtRandom() {
+		return c.Active.Sampler.AtRandom(next), nil
 	}
-	r := plan.RoundRun(c, id, chosen)
-	record := newRecord(r)
 	defer e.Store.DropAttempt(id)
-	if _, err := x.engineOf(r).fit(ctx, []*member{{run: r, record: record}}); err != nil {
-		return nil, err
-	}
-	r.Record = record
-	g, err := x.engineOf(r).grader(ctx, plan.Checkpoint{Run: r, Epoch: r.Settings().Epochs})
+	r := plan.RoundRun(c, id, l.chosen)
+	g, err := l.fit(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	more, err = c.Active.Sampler.Ask(round, func(candidates []data.Answer) ([][]float64, error) {
-		x.progress.begin("%s, choosing %d of %d answers", r.Cell, n, len(candidates))
+	more, err = c.Active.Sampler.Ask(next, func(candidates []data.Answer) ([][]float64, error) {
+		l.executor.progress.begin("%s, choosing %d of %d answers", r.Cell, n, len(candidates))
 		predictions, err := predict(ctx, g, c.Corpus.Set(candidates))
-		probabilities := make([][]float64, len(predictions))
-		for i, p := range predictions {
-			probabilities[i] = p.Distribution()
-		}
-		return probabilities, err
+		return grader.Distributions(predictions), err
 	})
 	if err != nil {
 		return nil, err
@@ -141,11 +131,17 @@ func (x *executor) round(
 	if err := e.Records.PutSets(&plan.Set{ID: id, Corpus: c.Corpus, Answers: more}); err != nil {
 		return nil, err
 	}
-	x.weights.removeState(id)
+	l.executor.weights.removeState(id)
 	return more, nil
 }
 
-// equallyUnsure stands in for a grader that cannot be fitted yet. It leaves the candidates in the sampler's order.
-func equallyUnsure(candidates []data.Answer) ([][]float64, error) {
-	return slices.Repeat([][]float64{{1}}, len(candidates)), nil
+// fit returns the grader of a round's run, which the executor keeps and closes.
+func (l *activeLearner) fit(ctx context.Context, r *plan.Run) (grader.Grader, error) {
+	x := l.executor
+	record := newRecord(r)
+	if _, err := x.engineOf(r).fit(ctx, []*member{{run: r, record: record}}); err != nil {
+		return nil, err
+	}
+	r.Record = record
+	return x.engineOf(r).grader(ctx, plan.Checkpoint{Run: r, Epoch: r.Settings().Epochs})
 }

@@ -51,6 +51,25 @@ func nameSample(c *Cell, identity []any, arithmetic Arithmetic, rules Rules) {
 	c.Active.Chosen = false
 }
 
+// RoundSizes returns how many answers each round of an active cell chooses. An asker is quick to fit, so it has
+// many small rounds.
+func (c *Cell) RoundSizes() (sizes []int) {
+	const fewestAnswers, mostRounds = 5, 50
+	size := len(c.Active.Template)
+	if c.Active.Asker != nil {
+		step := max(fewestAnswers, size/mostRounds)
+		for left := size; left > 0; left -= step {
+			sizes = append(sizes, min(step, left))
+		}
+		return sizes
+	}
+	rounds := c.Rounds()
+	for round := range rounds {
+		sizes = append(sizes, size*(round+1)/rounds-size*round/rounds)
+	}
+	return sizes
+}
+
 // Complete returns the sample that consists of some chosen answers.
 func (a *Active) Complete(chosen []data.Answer) []data.Answer {
 	return sortedByID(slices.Concat(chosen, a.merged))
