@@ -126,6 +126,14 @@ func (c *Class) doubtOf(o *opinion) Reason {
 	return o.reason
 }
 
+// SettledBy returns where an answer's grade comes from, or Nobody if it still needs a person.
+func (c *Class) SettledBy(a *Answer) Source {
+	if c.Flag(a) != "" {
+		return Nobody
+	}
+	return c.sourceOf(a)
+}
+
 // Counts parts some answers by who grades them.
 type Counts struct {
 	Hand      int `json:"hand"`
@@ -146,15 +154,17 @@ func (n *Counts) Add(more Counts) {
 func (c *Class) Count(questions ...*Question) (n Counts) {
 	for _, q := range questions {
 		for _, a := range q.Answers {
-			switch source := c.sourceOf(a); {
-			case c.sample != nil && !slices.Contains(c.sample, a):
-			case source == Hand && a.hand.Rival == "":
+			if c.sample != nil && !slices.Contains(c.sample, a) {
+				continue
+			}
+			switch c.SettledBy(a) {
+			case Hand:
 				n.Hand++
-			case source == Copy:
+			case Copy:
 				n.Copies++
-			case c.Flag(a) == "":
+			case Machine:
 				n.Machine++
-			default:
+			case Nobody:
 				n.Remaining++
 			}
 		}

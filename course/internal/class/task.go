@@ -183,17 +183,13 @@ func (c *Class) addPart(t *Task, q *Question, from, to int) {
 
 // Run touches nothing of the class.
 func (t *Task) Run(ctx context.Context, m Model) error {
-	g, err := m.Fit(ctx, t.training)
-	if err != nil {
-		return err
-	}
 	answers := make([]grader.Answer, len(t.items))
 	for i, it := range t.items {
 		answers[i] = it.answer
 	}
-	predictions, err := g.Predict(ctx, answers)
+	g, predictions, err := t.predict(ctx, m, answers)
 	if err != nil {
-		return fmt.Errorf("%w: %w", ErrFailed, err)
+		return err
 	}
 	opinions := parallel.Map(lists.UpTo(len(t.items)), func(i int) *opinion {
 		return t.judge(t.items[i], predictions[i], m)
@@ -205,6 +201,19 @@ func (t *Task) Run(ctx context.Context, m Model) error {
 		return t.rank(ctx, asker)
 	}
 	return nil
+}
+
+// predict fits the model to the task's training set, and returns the grader with its grades of some answers.
+func (t *Task) predict(ctx context.Context, m Model, answers []grader.Answer) (grader.Grader, []grader.Prediction, error) {
+	g, err := m.Fit(ctx, t.training)
+	if err != nil {
+		return nil, nil, err
+	}
+	predictions, err := g.Predict(ctx, answers)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%w: %w", ErrFailed, err)
+	}
+	return g, predictions, nil
 }
 
 func (t *Task) judge(it item, p grader.Prediction, m Model) *opinion {
@@ -292,17 +301,10 @@ func (c *Class) Publish(t *Task) {
 
 // Predict returns the model's grades of only some answers, and leaves the class as it is.
 func (c *Class) Predict(ctx context.Context, m Model, answers []*Answer) ([]grader.Prediction, error) {
-	g, err := m.Fit(ctx, c.newTask(0).training)
-	if err != nil {
-		return nil, err
-	}
 	asked := make([]grader.Answer, len(answers))
 	for i, a := range answers {
 		asked[i] = a.asked()
 	}
-	predictions, err := g.Predict(ctx, asked)
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrFailed, err)
-	}
-	return predictions, nil
+	_, predictions, err := c.newTask(0).predict(ctx, m, asked)
+	return predictions, err
 }

@@ -81,15 +81,15 @@ func (z *openQuiz) reviewRow(a *class.Answer, names bool) reviewRow {
 	r := z.Class.Result(a)
 	row := reviewRow{evidence: evidence{Key: a.Key, Text: a.Text, Grade: z.shownGrade(a)}, Flag: r.Flag}
 	row.Hidden = row.Grade != r.Label
-	switch {
-	case r.By == class.Hand && r.Flag == "":
+	switch z.Class.SettledBy(a) {
+	case class.Hand:
 		row.By = "hand"
 		row.Feedback = a.Hand().Feedback()
-	case r.By == class.Copy:
+	case class.Copy:
 		row.By = "copy"
-	case r.Flag == "":
+	case class.Machine:
 		row.By = "machine"
-	default:
+	case class.Nobody:
 		row.By = "remaining"
 	}
 	if names {
