@@ -24,7 +24,7 @@ type classifier func(grader.Answer) []float64
 type method struct {
 	name, description string
 	readsReferences   bool
-	fit               func(examples []example, classes int) classifier
+	fit               func(ctx context.Context, examples []example, classes int) (classifier, error)
 }
 
 // version is part of a run's name. Raise it with any change to a baseline's numbers.
@@ -52,7 +52,7 @@ func (l learner) Identity() []any { return []any{version} }
 
 func (l learner) Describe([]*grader.Run) string { return l.description }
 
-func (l learner) Fit(_ context.Context, sample grader.Sample) (grader.Grader, error) {
+func (l learner) Fit(ctx context.Context, sample grader.Sample) (grader.Grader, error) {
 	if len(sample.Answers) == 0 {
 		return nil, errors.New("a baseline needs a graded answer")
 	}
@@ -60,7 +60,11 @@ func (l learner) Fit(_ context.Context, sample grader.Sample) (grader.Grader, er
 	for i, a := range sample.Answers {
 		examples[i] = example{a.Answer, slices.Index(l.labels, a.Label)}
 	}
-	return fitted{l.fit(examples, len(l.labels)), l.labels}, nil
+	classify, err := l.fit(ctx, examples, len(l.labels))
+	if err != nil {
+		return nil, err
+	}
+	return fitted{classify, l.labels}, nil
 }
 
 type fitted struct {

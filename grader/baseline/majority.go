@@ -1,6 +1,10 @@
 package baseline
 
-import "runexp/grader"
+import (
+	"context"
+
+	"runexp/grader"
+)
 
 // Majority gives every answer the classes' shares of the sample.
 func Majority() grader.Kind {
@@ -11,7 +15,7 @@ func Majority() grader.Kind {
 	}.kind()
 }
 
-func fitMajority(examples []example, classes int) classifier {
+func fitMajority(_ context.Context, examples []example, classes int) (classifier, error) {
 	shares := make([]float64, classes)
 	for _, e := range examples {
 		shares[e.class]++
@@ -19,5 +23,5 @@ func fitMajority(examples []example, classes int) classifier {
 	for class := range shares {
 		shares[class] /= float64(len(examples))
 	}
-	return func(grader.Answer) []float64 { return shares }
+	return func(grader.Answer) []float64 { return shares }, nil
 }

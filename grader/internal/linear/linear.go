@@ -1,5 +1,5 @@
 // Package linear fits logistic and ridge regression to sparse rows. Both have an L2 penalty on the coefficients and
-// an intercept with none, as in scikit-learn. The same data give the same bits.
+// by default an intercept with none, as in scikit-learn. The same data give the same bits.
 package linear
 
 import (
@@ -38,6 +38,9 @@ func (r *Row) Add(column int, value float64) {
 type Options struct {
 	// L2 must be above 0. It is 1/C in scikit-learn's LogisticRegression, and alpha in its Ridge.
 	L2 float64
+	// PenalizeIntercepts counts the intercepts among the coefficients. A class with no example then has a finite
+	// intercept, so it keeps a small probability.
+	PenalizeIntercepts bool
 	// Weights has a positive weight for each row, or is nil for weights of 1.
 	Weights []float64
 	// Tolerance ends the search once no partial derivative of the mean objective is larger. 0 stands for 1e-5.
@@ -115,7 +118,7 @@ func (o objective) evaluate(parameters, gradient []float64) float64 {
 		sums.accumulate(row, out)
 	}
 	for j, parameter := range parameters {
-		if j >= o.outputs {
+		if j >= o.outputs || o.options.PenalizeIntercepts {
 			value += o.options.L2 * parameter * parameter / 2
 			gradient[j] += o.options.L2 * parameter
 		}

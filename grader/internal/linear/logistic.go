@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"runexp/internal/lists"
 )
 
 // A Logistic is a multinomial logistic regression. It has a coefficient for each class even if there are two.
@@ -16,6 +18,9 @@ type Logistic struct {
 // FitLogistic minimises the cross-entropy. Each row has a label from 0 to classes − 1.
 func FitLogistic(ctx context.Context, rows []Row, labels []int, classes int, o Options) (*Logistic, error) {
 	seen := slices.Compact(slices.Sorted(slices.Values(labels)))
+	if o.PenalizeIntercepts {
+		seen = lists.UpTo(classes)
+	}
 	crossEntropy := func(i int, logits []float64) float64 {
 		k := slices.Index(seen, labels[i])
 		logit := logits[k]
@@ -30,7 +35,7 @@ func FitLogistic(ctx context.Context, rows []Row, labels []int, classes int, o O
 	return &Logistic{classes: classes, seen: seen, affine: fitted}, nil
 }
 
-// Probabilities returns one for each class. That of a class with no example in the fit is 0.
+// Probabilities returns one for each class. That of a class that the fit left out is 0.
 func (m *Logistic) Probabilities(row Row) []float64 {
 	out := make([]float64, len(m.seen))
 	m.affine.apply(row, out)
