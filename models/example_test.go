@@ -9,7 +9,7 @@ import (
 )
 
 // Open a checkpoint, give it a head for 2-way grading, and turn an answer into its input.
-// The package train computes the logits, which Grade then reads.
+// The package train computes the logits.
 func Example() {
 	nli, err := models.Open(context.Background(), models.Source{Name: "../testdata/tiny-roberta"})
 	if err != nil {
@@ -37,14 +37,7 @@ func Example() {
 		log.Fatal(err)
 	}
 	fmt.Printf("%d tokens, truncated: %t, target: %g\n", len(example.Tokens), example.Truncated, example.Target)
-
-	grade, err := checkpoint.Grade([]float32{2, 0}, nil, 0)
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Printf("%s, with confidence %.2f\n", grade.Label, grade.Confidence)
 	// Output:
 	// its own outputs: [incorrect correct contradictory]
 	// 24 tokens, truncated: true, target: 1
-	// correct, with confidence 0.88
 }

@@ -1,7 +1,6 @@
 package models
 
 import (
-	"math"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -72,22 +71,10 @@ func FuzzGrader(f *testing.F) {
 		if limit := min(c.Grader.Template.MaxTokens, c.Size().MaxTokens); len(e.Tokens) > limit {
 			t.Errorf("%d tokens, over the limit of %d", len(e.Tokens), limit)
 		}
-		logits := []float32{1, 0, -1}
-		if !c.Scores {
-			checkSumIsOne(t, Must(c.Grade(logits, nil, 0))(t).Probabilities)
-		}
-		for _, scale := range c.Grader.Scales {
-			checkSumIsOne(t, Must(c.Grade(logits, &scale, c.Grader.Spread))(t).Probabilities)
+		for id, scale := range c.Grader.Scales {
+			if scale.Steps() < 2 {
+				t.Errorf("question %s has the scale %v, which no grade can be put on", id, scale)
+			}
 		}
 	})
-}
-
-func checkSumIsOne(t *testing.T, probabilities map[string]float64) {
-	var sum float64
-	for _, p := range probabilities {
-		sum += p
-	}
-	if math.IsNaN(sum) || math.Abs(sum-1) > 1e-9 {
-		t.Errorf("the probabilities %v sum to %g", probabilities, sum)
-	}
 }

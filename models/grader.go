@@ -26,7 +26,7 @@ type Grader struct {
 	Labels   []string `json:"labels"` // of each output
 	// Scales are those of the questions that it was trained on, by id; nil for classes.
 	Scales map[string]scheme.Scale `json:"scales,omitempty"`
-	Spread float64                 `json:"spread,omitempty"` // see Checkpoint.Grade
+	Spread float64                 `json:"spread,omitempty"` // a regression's typical error, as a share of the scale
 	// ReferenceSeed draws a question's reference. If it is nil, the first is read.
 	ReferenceSeed *int64            `json:"reference_seed,omitempty"`
 	AllReferences bool              `json:"all_references,omitempty"`

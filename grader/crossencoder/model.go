@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"runexp/grader"
+	"runexp/grader/internal/grades"
 	"runexp/internal/compute"
 	"runexp/internal/lists"
 	"runexp/models"
@@ -78,7 +79,7 @@ func (m *model) predict(ctx context.Context, contents []content, into map[conten
 		return err
 	}
 	for i, c := range contents {
-		grade, err := m.input.checkpoint.Grade(logits[i], c.question.Scale, m.input.metadata.Spread)
+		grade, err := grades.OfLogits(m.input.checkpoint, logits[i], c.question.Scale, m.input.metadata.Spread)
 		if err != nil {
 			return err
 		}

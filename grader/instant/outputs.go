@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"runexp/grader"
+	"runexp/grader/internal/grades"
 	"runexp/internal/scheme"
 )
 
@@ -118,27 +119,20 @@ func newLevels(scales []grader.Scale) levels {
 
 func (l levels) count() int { return int(l) }
 
-// addAt parts a weight between the two places of evenly spaced ones that are nearest to a share.
-func addAt(places []float64, share, weight float64) {
-	below, beyond := math.Modf(min(max(share, 0), 1) * float64(len(places)-1))
-	places[int(below)] += weight * (1 - beyond)
-	places[min(int(below)+1, len(places)-1)] += weight * beyond
-}
-
 // prior gives a correct answer full marks, and any other each lower step alike.
 func (l levels) prior(b belief, q *grader.Question) []float64 {
 	p := make([]float64, l)
-	addAt(p, 1, b.correct)
+	grades.AddAt(p, 1, b.correct)
 	lower := q.Scale.Steps() - 1
 	for step := range lower {
-		addAt(p, float64(step)/float64(lower), (1-b.correct)/float64(lower))
+		grades.AddAt(p, float64(step)/float64(lower), (1-b.correct)/float64(lower))
 	}
 	return p
 }
 
 func (l levels) target(a grader.Graded) []float64 {
 	target := make([]float64, l)
-	addAt(target, a.Question.Scale.Share(a.Score), 1)
+	grades.AddAt(target, a.Question.Scale.Share(a.Score), 1)
 	return target
 }
 

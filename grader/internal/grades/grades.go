@@ -2,7 +2,9 @@
 package grades
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -11,13 +13,14 @@ import (
 	"runexp/internal/scheme"
 )
 
-// OfClasses returns the likeliest label, given the probability of each.
+// OfClasses returns the likeliest label, given the probability of each. Those of a label that repeats add up.
 func OfClasses(labels []string, p []float64) grader.Grade {
-	best := floats.MaxIdx(p)
-	g := grader.Grade{Label: labels[best], Confidence: p[best], Probabilities: map[string]float64{}}
+	g := grader.Grade{Probabilities: map[string]float64{}}
 	for class, label := range labels {
-		g.Probabilities[label] = p[class]
+		g.Probabilities[label] += p[class]
 	}
+	g.Label = slices.MaxFunc(labels, func(a, b string) int { return cmp.Compare(g.Probabilities[a], g.Probabilities[b]) })
+	g.Confidence = g.Probabilities[g.Label]
 	return g
 }
 
@@ -58,6 +61,13 @@ func scored(scale grader.Scale, score float64, p []float64) grader.Grade {
 	}
 	g.Confidence = min(g.Confidence, 1)
 	return g
+}
+
+// AddAt parts a weight between the two places that are nearest to a share. The places are evenly spaced from 0 to 1.
+func AddAt(places []float64, share, weight float64) {
+	below, beyond := math.Modf(min(max(share, 0), 1) * float64(len(places)-1))
+	places[int(below)] += weight * (1 - beyond)
+	places[min(int(below)+1, len(places)-1)] += weight * beyond
 }
 
 // Spread returns the root mean square of a regression's errors, for OfShare. A few made-up errors of a quarter of the
