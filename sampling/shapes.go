@@ -46,6 +46,16 @@ func (s *Sampler) Size(strategy string, b Budget) (int, error) {
 	return min(max(n, least), most), nil
 }
 
+// Misses reports whether a strategy has a shape at a budget, and the pool has too few questions for it.
+func (s *Sampler) Misses(strategy string, b Budget) bool {
+	shape, ok := s.shapes[strategy][b]
+	if !ok {
+		return false
+	}
+	_, err := s.shaped(strategy, shape)
+	return err != nil
+}
+
 // shaped returns a sample of exactly one shape.
 func (s *Sampler) shaped(strategy string, want Shape) ([]data.Answer, error) {
 	shapes := s.deepestFirst(strategy)

@@ -40,6 +40,7 @@ func perQuestion(strategy string) int {
 // inside a larger one's wherever their shapes allow.
 type Sampler struct {
 	shapes Shapes
+	loose  bool // see Loosely
 	pool   []data.Answer
 	ids    []string // of the questions, sorted
 	groups map[string][]data.Answer
@@ -63,6 +64,14 @@ func (s *Sampler) WithSeed(seed int64) *Sampler {
 	return &other
 }
 
+// Loosely returns a sampler that does not refuse a shape for which the pool has too few questions. It draws the
+// shape's number of answers as it would for a budget between two shapes. All its other samples are the same.
+func (s *Sampler) Loosely() *Sampler {
+	other := *s
+	other.loose = true
+	return &other
+}
+
 // Sample chooses the answers to grade, without looking at a label.
 func (s *Sampler) Sample(strategy string, b Budget) ([]data.Answer, error) {
 	if strategy == "diverse" {
@@ -73,7 +82,10 @@ func (s *Sampler) Sample(strategy string, b Budget) ([]data.Answer, error) {
 		return s.diverse(plan), nil
 	}
 	if shape, ok := s.shapes[strategy][b]; ok {
-		return s.shaped(strategy, shape)
+		sample, err := s.shaped(strategy, shape)
+		if err == nil || !s.loose {
+			return sample, err
+		}
 	}
 	n, err := s.Size(strategy, b)
 	if err != nil {

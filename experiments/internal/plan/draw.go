@@ -86,6 +86,7 @@ type drawer struct {
 	plan     *Plan
 	cutter   *cutter
 	note     func(format string, args ...any)
+	noted    []string // the notes on shapes, which variants would repeat
 	bySeed   map[variantSeed][]*Cell
 	learners map[learnerKey]Learner
 	corpora  map[*config.Variant][]*Corpus // trained on or tested on
@@ -150,7 +151,7 @@ func (d *drawer) drawCorpus(v *config.Variant, corpus *Corpus, tests []Test) err
 		return err
 	}
 	seeds := d.plan.Config.Seeds
-	samplers := newSamplers(v, corpus, seeds)
+	samplers := d.newSamplers(v, corpus)
 	for _, budget := range v.Budgets {
 		strategies := v.Strategies
 		if share := budget.Ratio(len(corpus.Pool)); share == 0 || share == 1 {
@@ -164,14 +165,38 @@ func (d *drawer) drawCorpus(v *config.Variant, corpus *Corpus, tests []Test) err
 			if err := d.addSeeds(cells, samplers, tests); err != nil {
 				return err
 			}
+			d.noteMissedShape(cells[0], samplers[0])
 		}
 	}
 	return nil
 }
 
-// newSamplers returns one for each seed.
-func newSamplers(v *config.Variant, corpus *Corpus, seeds []int64) []*sampling.Sampler {
+// noteMissedShape tells of a drawn cell whose sample could not have its shape.
+func (d *drawer) noteMissedShape(c *Cell, sampler *sampling.Sampler) {
+	strategy := c.Strategy
+	if strategy == "diverse" || c.Active != nil {
+		strategy = "q2s"
+	}
+	if c.AllChosen || c.listed || !sampler.Misses(strategy, c.Budget) {
+		return
+	}
+	shape := c.Variant.Shapes[c.Corpus.Name][strategy][c.Budget]
+	text := fmt.Sprintf("%s, %s, %s: data.score_on leaves too few questions for the shape %dx%d, "+
+		"so the sample has as many answers in another shape", c.Corpus.Name, strategy, c.Budget, shape.Questions, shape.Each)
+	if !slices.Contains(d.noted, text) {
+		d.noted = append(d.noted, text)
+		d.note("%s", text)
+	}
+}
+
+// newSamplers returns one for each seed. Shapes are written for the usual pool, and scoring on the validation sets
+// cuts a second pair of them from it, so there a shape may give way.
+func (d *drawer) newSamplers(v *config.Variant, corpus *Corpus) []*sampling.Sampler {
+	seeds := d.plan.Config.Seeds
 	first := sampling.NewSampler(corpus.Pool, v.Shapes[corpus.Name], *cmp.Or(v.SampleSeed, &seeds[0]))
+	if d.plan.Config.OnValidation {
+		first = first.Loosely()
+	}
 	if v.SampleSeed != nil {
 		return slices.Repeat([]*sampling.Sampler{first}, len(seeds))
 	}
