@@ -12,8 +12,10 @@ import (
 
 // This file has an audit in spreadsheets: Select writes its next draws, and Grade reads them back.
 
-// Audit is the strategy that draws one. It is also the name of the column that marks its sheets.
-const Audit = "audit"
+const (
+	auditStrategy = "audit" // draws an audit
+	auditColumn   = "audit" // marks an audit's sheets
+)
 
 // ticketFormat is that of the column: the seed, the target, the number of answers that could be drawn, and the seal.
 const ticketFormat = "random %d %g %d %s"
@@ -34,10 +36,10 @@ func ticketsIn(j Job, answers int) map[string]class.Ticket {
 	const id = "answer_id"
 	tickets := map[string]class.Ticket{}
 	for _, path := range j.Reading.Graded {
-		columns := []sheet.Column{{Names: []string{Audit}}, {Names: []string{id}}}
+		columns := []sheet.Column{{Names: []string{auditColumn}}, {Names: []string{id}}}
 		rows, _ := sheet.Encoding(j.Reading.Encoding).Read(path, columns...) // most are no audit's
 		for _, row := range rows {
-			if t, _ := readTicket(row.Get(Audit)); t.Seal != "" {
+			if t, _ := readTicket(row.Get(auditColumn)); t.Seal != "" {
 				t.Population = min(max(t.Population, 1), answers)
 				tickets[row.Get(id)] = t
 			}
@@ -89,7 +91,7 @@ func readSeed(paths []string, encoding sheet.Encoding) (seed int64, err error) {
 	const need = "--audit needs a sheet that `runexp select --strategy audit` wrote"
 	var rows []sheet.Row
 	for _, path := range paths {
-		own, err := encoding.Read(path, sheet.Column{Names: []string{Audit}}, sheet.Column{Names: []string{"grade"}})
+		own, err := encoding.Read(path, sheet.Column{Names: []string{auditColumn}}, sheet.Column{Names: []string{"grade"}})
 		if err != nil {
 			return 0, fmt.Errorf("%s: %w", need, err)
 		}
@@ -100,7 +102,7 @@ func readSeed(paths []string, encoding sheet.Encoding) (seed int64, err error) {
 	}
 	seed = 1
 	for i, row := range rows {
-		t, isDrawn := readTicket(row.Get(Audit))
+		t, isDrawn := readTicket(row.Get(auditColumn))
 		if i == 0 {
 			seed = t.Seed
 		}

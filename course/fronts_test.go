@@ -111,7 +111,7 @@ func (f *twoFronts) sheetOf(ids []string, audit string) string {
 		rows = append(rows, []string{id, f.given[id], audit})
 	}
 	path := filepath.Join(f.t.TempDir(), []string{"round.csv", "round.xlsx"}[f.random.IntN(2)])
-	Check(f.t, sheet.Output{Path: path}.Write([]string{"answer_id", "grade", Audit}, rows))
+	Check(f.t, sheet.Output{Path: path}.Write([]string{"answer_id", "grade", auditColumn}, rows))
 	return path
 }
 
@@ -173,7 +173,7 @@ func (f *twoFronts) gradeRound() {
 
 // auditRound grades the ten answers that both fronts draw, or fewer if the page's audit ends first.
 func (f *twoFronts) auditRound(grade func(id string) string) {
-	drawn := f.selected(Audit, 10)
+	drawn := f.selected(auditStrategy, 10)
 	var ids []string
 	for range drawn {
 		shown := f.page.card(map[string]any{"audit": true})

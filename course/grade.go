@@ -19,7 +19,7 @@ type Review struct {
 	Accuracy float64
 	// Threshold, unless it is nil, is their least confidence instead.
 	Threshold *float64
-	// Audits are sheets that Select drew by the strategy Audit, and that a person has graded.
+	// Audits are sheets that Select drew by the strategy audit, and that a person has graded.
 	Audits []string
 }
 

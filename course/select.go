@@ -59,13 +59,13 @@ func Select(ctx context.Context, j Job, s Selection) error {
 		return err
 	}
 	chosen := byQuestion(book, ids)
-	if s.Strategy == Audit { // in the order of the draw, so that a person can stop at any row
+	if s.Strategy == auditStrategy { // in the order of the draw, so that a person can stop at any row
 		slices.SortFunc(chosen, func(a, b *answersheet.Answer) int { return slices.Index(ids, a.ID) - slices.Index(ids, b.ID) })
 	}
 	header, rows := quiz.ToGrade(chosen, j.Reading.Scheme)
 	next := ""
-	if s.Strategy == Audit {
-		header = append(header, Audit)
+	if s.Strategy == auditStrategy {
+		header = append(header, auditColumn)
 		for i := range rows {
 			rows[i] = append(rows[i], writeTicket(s.tickets[chosen[i].ID]))
 		}
@@ -96,8 +96,8 @@ func (s *Selection) check() (sampling.Budget, error) {
 }
 
 func parseStrategy(text string) (string, error) {
-	if strings.EqualFold(text, Audit) {
-		return Audit, nil
+	if strings.EqualFold(text, auditStrategy) {
+		return auditStrategy, nil
 	}
 	strategy, err := sampling.ParseStrategy(text)
 	if err != nil {
@@ -111,9 +111,9 @@ func (s Selection) checkActive() error {
 	active := sampling.IsActive(s.Strategy)
 	name := s.Machine.Source.Name
 	switch {
-	case s.Strategy != Audit && len(s.Review.Audits) > 0:
+	case s.Strategy != auditStrategy && len(s.Review.Audits) > 0:
 		return errors.New("--audit goes with --strategy audit; for another strategy, give its sheets as --graded")
-	case s.Strategy == Audit:
+	case s.Strategy == auditStrategy:
 	case s.Strategy == sampling.Doubt && !s.Machine.Asks():
 		return errors.New("--strategy doubt needs the instant grader; leave out --model, or give it as --checkpoint")
 	case s.Strategy != sampling.Doubt && active != (name != ""):
@@ -145,7 +145,7 @@ func (s Selection) choose(
 		return nil, fmt.Errorf("%s: --budget %s must be from 1 to the %d answers that are neither graded nor blank",
 			j.Path, b, open)
 	}
-	if s.Strategy == Audit || s.Strategy == sampling.Doubt {
+	if s.Strategy == auditStrategy || s.Strategy == sampling.Doubt {
 		return s.consult(ctx, j, book, audit, func(g *grading) ([]string, error) { return s.fromClass(ctx, g, n) })
 	}
 	withGraded := sampling.Count(n + len(graded))

@@ -8,17 +8,14 @@ import (
 	"runexp/internal/rng"
 )
 
-// Reference draws one of a question's references. It passes over Beetle's
+// drawReference draws one of a question's references, of which there must be some. It passes over Beetle's
 // KEYWORD ones, which are fragments such as "a gap", unless there is no other.
-func Reference(q data.Question, seed int64) data.Reference {
-	if len(q.References) == 0 {
-		return data.Reference{}
-	}
+func drawReference(q data.Question, seed int64) data.Reference {
 	whole := wholeReferences(q)
 	return whole[rng.Key(seed, "reference", q.ID)%uint64(len(whole))]
 }
 
-// wholeReferences returns the references that Reference draws from.
+// wholeReferences returns the references that drawReference draws from.
 func wholeReferences(q data.Question) []data.Reference {
 	whole := lists.Filter(q.References, func(r data.Reference) bool { return r.Category != "KEYWORD" })
 	if len(whole) == 0 {
@@ -37,7 +34,7 @@ func References(q data.Question, seed *int64, all bool) []string {
 	if seed == nil {
 		return []string{q.References[0].Text}
 	}
-	texts := []string{Reference(q, *seed).Text}
+	texts := []string{drawReference(q, *seed).Text}
 	if !all {
 		return texts
 	}

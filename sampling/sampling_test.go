@@ -195,11 +195,11 @@ func TestAKeywordReferenceIsALastResort(t *testing.T) {
 	q := data.Question{References: []data.Reference{{Text: "k", Category: "KEYWORD"}, {Text: "a"}, {Text: "b"}}}
 	drawn := map[string]bool{}
 	for seed := range int64(30) {
-		drawn[Reference(q, seed).Text] = true
+		drawn[drawReference(q, seed).Text] = true
 	}
 	Equal(t, "drawn", drawn, map[string]bool{"a": true, "b": true})
 	q.References = q.References[:1]
-	Equal(t, "alone", Reference(q, 1).Text, "k")
+	Equal(t, "alone", drawReference(q, 1).Text, "k")
 }
 
 func TestStrategyNames(t *testing.T) {

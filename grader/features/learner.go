@@ -16,8 +16,8 @@ import (
 	"runexp/grader/internal/pinned"
 )
 
-// Name is the kind's, and that of its table in a config.
-const Name = "features"
+// kindName is also that of its table in a config.
+const kindName = "features"
 
 // version is part of a run's name. Raise it with any change to the features or the models.
 const version = 1
@@ -44,7 +44,7 @@ type Options struct {
 func Kind() grader.Kind {
 	encoders := map[string]*frozen.Encoder{}
 	return grader.Kind{
-		Name:        Name,
+		Name:        kindName,
 		NeedsSample: true,
 		Options: func() any {
 			none := grader.Place{Written: "none", Resolved: "none"}
@@ -61,7 +61,9 @@ func Kind() grader.Kind {
 }
 
 func (o Options) check() error {
-	fault := func(key, text string) error { return &grader.KeyError{Key: Name + "." + key, Err: errors.New(text)} }
+	fault := func(key, text string) error {
+		return &grader.KeyError{Key: kindName + "." + key, Err: errors.New(text)}
+	}
 	within := func(x, low, high float64) bool { return x >= low && x <= high }
 	switch {
 	case !slices.Contains([]string{"linear", "trees", "both"}, o.Model):
@@ -103,7 +105,7 @@ func (l *learner) Open(ctx context.Context, r grader.Resources) error {
 			return err
 		}
 		if err != nil {
-			return &grader.KeyError{Key: Name + ".embeddings", Err: err}
+			return &grader.KeyError{Key: kindName + ".embeddings", Err: err}
 		}
 		l.encoders[key] = frozen.NewEncoder(encoder, frozen.HostOf(r, source.Written))
 	}

@@ -19,8 +19,8 @@ import (
 	"runexp/internal/lists"
 )
 
-// Name is the kind's, and that of its table in a config.
-const Name = "instant"
+// kindName is also that of its table in a config.
+const kindName = "instant"
 
 // version is part of a run's name. Raise it with any change to the features, the prior or the kernel.
 const version = 1
@@ -44,7 +44,7 @@ func Kind() grader.Kind {
 	shared := newLibrary()
 	tunable := crossencoder.Kind()
 	return grader.Kind{
-		Name:     Name,
+		Name:     kindName,
 		OnDevice: true,
 		Saves:    true,
 		Asks:     true,
@@ -93,7 +93,9 @@ func (o Options) Reads() []string {
 }
 
 func (o Options) check() error {
-	fault := func(key, text string) error { return &grader.KeyError{Key: Name + "." + key, Err: errors.New(text)} }
+	fault := func(key, text string) error {
+		return &grader.KeyError{Key: kindName + "." + key, Err: errors.New(text)}
+	}
 	switch {
 	case !slices.Contains([]string{automatic, heldOut, both, scientsbank, beetle, unfitted}, o.Prior):
 		return fault("prior", `must be "auto", "held-out", "semeval", "scientsbank", "beetle" or "nli"`)
@@ -139,10 +141,10 @@ func (s source) pinKey() string { return pinned.Key(s.model) + ", frozen" }
 func (l *learner) listSources() []source {
 	sources := []source{{model: l.spec.Model, key: "model.name"}}
 	for _, place := range l.options.Also {
-		sources = append(sources, source{model: grader.Model{Place: place}, key: Name + ".also"})
+		sources = append(sources, source{model: grader.Model{Place: place}, key: kindName + ".also"})
 	}
 	if place := l.options.Embeddings; place.Written != "none" {
-		sources = append(sources, source{model: grader.Model{Place: place}, key: Name + ".embeddings", encoder: true})
+		sources = append(sources, source{model: grader.Model{Place: place}, key: kindName + ".embeddings", encoder: true})
 	}
 	return sources
 }

@@ -101,7 +101,7 @@ func (c *Class) recordOf(a *Answer, g Grading) (GradeRecord, error) {
 		return r, fmt.Errorf("%q is no score from %s to %s", g.Grade, scheme.Text(s.scale.Min), scheme.Text(s.scale.Max))
 	case len(items) == 0:
 		r.Base = &score
-	case HavePoints(items) && scheme.Text(score) == scheme.Text(s.rubricScore(items)):
+	case havePoints(items) && scheme.Text(score) == scheme.Text(s.rubricScore(items)):
 		r.ByRubric = true
 	default:
 		r.Base, r.Given = new(score-pointsOf(items)), &score

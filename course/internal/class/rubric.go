@@ -72,7 +72,7 @@ func (s gradeScheme) rubricScore(items []Item) float64 {
 	return s.clamp(s.scale.Max + pointsOf(items))
 }
 
-// HavePoints reports whether some items are more than comments.
-func HavePoints(items []Item) bool {
+// havePoints reports whether some items are more than comments.
+func havePoints(items []Item) bool {
 	return slices.ContainsFunc(items, func(item Item) bool { return item.Points != 0 })
 }

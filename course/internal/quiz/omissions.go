@@ -15,12 +15,9 @@ import (
 
 // This file tells a teacher what an export lacks. Its sentences name no flag and no path.
 
-// Omissions is OmissionsWith for a teacher who has chosen nothing yet.
-func (z *Quiz) Omissions(c *class.Class) []string { return z.OmissionsWith(c, totals.Options{}) }
-
-// OmissionsWith returns sentences on what an export lacks, or nil. With a format, it leaves out those that Totals has
+// Omissions returns sentences on what an export lacks, or nil. With a format, it leaves out those that Totals has
 // among its notes.
-func (z *Quiz) OmissionsWith(c *class.Class, o totals.Options) (sentences []string) {
+func (z *Quiz) Omissions(c *class.Class, o totals.Options) (sentences []string) {
 	var skipped []string
 	for _, q := range z.Questions {
 		if q.Setup().Skipped {

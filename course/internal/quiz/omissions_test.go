@@ -16,16 +16,16 @@ func TestOmissionsSayWhatAnExportLacks(t *testing.T) {
 		"name,question,answer,score\nAnn,Why?,a,1\n,Why?,b,0\nBo,Why?,c,0\n": "lack 1 row with no student",
 	} {
 		z, c := open(t, text)
-		got := strings.Join(z.Omissions(c), " ")
+		got := strings.Join(z.Omissions(c, totals.Options{}), " ")
 		Has(t, got, want)
 		Lacks(t, got, "--", "f.csv")
 	}
 	z, c := open(t, newQuiz)
-	Has(t, z.Omissions(c)[0], "multiple choice: “Pick one”.")
-	Lacks(t, strings.Join(z.OmissionsWith(c, totals.Options{Format: "canvas"}), " "), "out of 5")
+	Has(t, z.Omissions(c, totals.Options{})[0], "multiple choice: “Pick one”.")
+	Lacks(t, strings.Join(z.Omissions(c, totals.Options{Format: "canvas"}), " "), "out of 5")
 	z, c = open(t, attempts)
-	Equal(t, "of a whole quiz", z.Omissions(c), nil)
+	Equal(t, "of a whole quiz", z.Omissions(c, totals.Options{}), nil)
 	skip(t, c, z.Questions[1])
-	Equal(t, "with a question left out", z.Omissions(c),
+	Equal(t, "with a question left out", z.Omissions(c, totals.Options{}),
 		[]string{"The grades and totals lack 1 question that you left out on the Questions screen: “How?”."})
 }

@@ -49,7 +49,7 @@ func (z *Quiz) Export(e Export) (path string, notes []*advice.Message, err error
 	var rows [][]string
 	switch e.Kind {
 	case "xlsx", "csv":
-		e.Totals.Format = "" // so that OmissionsWith leaves nothing to a gradebook's notes
+		e.Totals.Format = "" // so that Omissions leaves nothing to a gradebook's notes
 		var graded *quiz.GradedSheet
 		graded, err = z.GradedWithTotals(z.Class, e.Totals)
 		if err == nil {
@@ -66,7 +66,7 @@ func (z *Quiz) Export(e Export) (path string, notes []*advice.Message, err error
 		return "", nil, err
 	}
 	if e.Kind != "hand" {
-		for _, sentence := range z.OmissionsWith(z.Class, e.Totals) {
+		for _, sentence := range z.Omissions(z.Class, e.Totals) {
 			notes = append(notes, advice.Notef("%s", sentence))
 		}
 		if finding := z.Class.Finding(); finding != nil {

@@ -103,7 +103,7 @@ func (f Folder) unusedID(name string) string {
 // Resume reads a saved quiz's own sheet again. If only a changed one can be had, the teacher may have to decide.
 func (f Folder) Resume(id string) (*Arrival, error) {
 	if !slices.Contains(f.idsWith(journalSuffix), id) {
-		return nil, ErrNotListed
+		return nil, errNotListed
 	}
 	h := f.history(id)
 	if h.err != nil {

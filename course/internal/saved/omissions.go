@@ -9,12 +9,9 @@ import (
 
 // This file adds to a quiz's omissions what only its journal knows.
 
-// Omissions is OmissionsWith for a teacher who has chosen nothing yet.
-func (z *Quiz) Omissions(c *class.Class) []string { return z.OmissionsWith(c, totals.Options{}) }
-
-// OmissionsWith also tells of answers that an earlier export had, whether or not the teacher graded them.
-func (z *Quiz) OmissionsWith(c *class.Class, o totals.Options) []string {
-	sentences := z.Quiz.OmissionsWith(c, o)
+// Omissions also tells of answers that an earlier export had, whether or not the teacher graded them.
+func (z *Quiz) Omissions(c *class.Class, o totals.Options) []string {
+	sentences := z.Quiz.Omissions(c, o)
 	now, most := 0, 0
 	for _, r := range z.history.sheets() {
 		now = 0

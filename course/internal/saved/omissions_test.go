@@ -15,7 +15,7 @@ func TestAnExportTellsOfStudentsThatAnEarlierSheetHad(test *testing.T) {
 	fewer := replace(circuits,
 		"s3,Why is the bulb off?,There is a gap.,no battery,2\n", "", "s3,Is copper a conductor?,yes,yes,1\n", "")
 	z := t.decide(t.read("quiz.csv", fewer), Decision{ID: "quiz"})
-	omissions := z.Omissions(z.Class)
+	omissions := z.Omissions(z.Class, totals.Options{})
 	Has(t, strings.Join(omissions, " "), "lacks 1 answer that you graded", "had 8 answers", "this one has 6")
 	for _, kind := range []string{"csv", "gradebook"} {
 		_, notes, err := z.Export(Export{Kind: kind, Totals: totals.Options{Format: "moodle", Unreviewed: true}})
@@ -29,5 +29,5 @@ func TestAnExportTellsOfStudentsThatAnEarlierSheetHad(test *testing.T) {
 func TestAnExportTellsOfAStudentWithNoRowForAQuestion(test *testing.T) {
 	t := newTeacher(test)
 	z := t.open(t.read("quiz.csv", replace(circuits, "s3,Is copper a conductor?,yes,yes,1\n", "")))
-	Has(t, strings.Join(z.Omissions(z.Class), " "), "no row for some of the questions of 1 student")
+	Has(t, strings.Join(z.Omissions(z.Class, totals.Options{}), " "), "no row for some of the questions of 1 student")
 }

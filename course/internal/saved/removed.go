@@ -18,13 +18,13 @@ import (
 
 const removedDir = "removed"
 
-// ErrNotListed is returned for an id that the list does not have.
-var ErrNotListed = errors.New("that quiz is no longer in the folder")
+// errNotListed is returned for an id that the list does not have.
+var errNotListed = errors.New("that quiz is no longer in the folder")
 
 // Remove takes a quiz off the list, so that no sheet matches it. It refuses one that is open.
 func (f Folder) Remove(id string) error {
 	if !hasID(f.List(), id) {
-		return ErrNotListed
+		return errNotListed
 	}
 	parent := filepath.Join(f.Dir, removedDir)
 	if err := os.MkdirAll(parent, 0o700); err != nil {
@@ -84,7 +84,7 @@ func (f Folder) removedFolders() (all []Folder) {
 // findRemoved returns a removed quiz's own folder, and its id in that.
 func (f Folder) findRemoved(id string) (own Folder, ownID string, err error) {
 	if !hasID(f.Removed(), id) {
-		return own, "", ErrNotListed
+		return own, "", errNotListed
 	}
 	dir, ownID, _ := strings.Cut(id, "/")
 	return Folder{Dir: filepath.Join(f.Dir, removedDir, dir)}, ownID, nil

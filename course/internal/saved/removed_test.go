@@ -102,10 +102,10 @@ func TestAnOpenQuizAndAnUnknownIDAreRefused(test *testing.T) {
 	Equal(t, "left behind", len(t.removedFolders()), 0)
 	for _, id := range []string{"", "..", "../quiz", "../grades/quiz", "other"} {
 		for _, err := range []error{t.Remove(id), t.Delete(id), Err(t.Restore(id))} {
-			Equal(t, id, errors.Is(err, ErrNotListed), true)
+			Equal(t, id, errors.Is(err, errNotListed), true)
 		}
 	}
-	Equal(t, "deleting a listed quiz", errors.Is(t.Delete("quiz"), ErrNotListed), true)
+	Equal(t, "deleting a listed quiz", errors.Is(t.Delete("quiz"), errNotListed), true)
 	Equal(t, "listed", brief(t.List()), []string{"quiz: quiz.csv, 0"})
 }
 

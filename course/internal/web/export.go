@@ -27,7 +27,7 @@ type exportForm struct {
 func (z *openQuiz) exportForm(struct{}) (exportForm, error) {
 	anyFile := z.totalsOptions()
 	anyFile.Format = ""
-	form := exportForm{Gradebook: z.gradebook(), Header: z.Book.Sheet.Header, Omissions: z.OmissionsWith(z.Class, anyFile)}
+	form := exportForm{Gradebook: z.gradebook(), Header: z.Book.Sheet.Header, Omissions: z.Omissions(z.Class, anyFile)}
 	form.Folder = filepath.Base(filepath.Dir(z.Journal()))
 	return form, nil
 }

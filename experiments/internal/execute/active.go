@@ -135,7 +135,7 @@ func (l *activeLearner) byUncertainty(ctx context.Context, round, n int) ([]data
 	return more, nil
 }
 
-// fit returns the grader of a round's run, which the executor keeps and closes.
+// fit returns the grader of a round's run. The caller does not close it.
 func (l *activeLearner) fit(ctx context.Context, r *plan.Run) (grader.Grader, error) {
 	x := l.executor
 	record := newRecord(r)
