@@ -148,7 +148,7 @@ func checkFolder(e *stored.Experiment, kind grader.Kind, dir string) error {
 	}
 	files, err := os.ReadDir(dir)
 	files = lists.Filter(files, func(f os.DirEntry) bool { return !strings.HasSuffix(f.Name(), atomicfile.Suffix) })
-	exported := slices.ContainsFunc(files, func(f os.DirEntry) bool { return f.Name() == models.GraderFile })
+	exported := slices.ContainsFunc(files, func(f os.DirEntry) bool { return f.Name() == models.MetadataFile })
 	if !kind.ByEpochs {
 		exported = instant.IsExport(dir)
 	}

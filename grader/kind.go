@@ -156,9 +156,9 @@ type Trainable interface {
 	// Encode returns the model's input for some answers, as a model that trained on a sample reads them.
 	Encode(sample Sample, answers []Graded) ([]models.Example, error)
 	// Metadata returns what grading needs besides the weights that trained on a sample.
-	Metadata(sample Sample) models.Grader
+	Metadata(sample Sample) models.Metadata
 	// Grader grades with some weights, for which logits stands.
-	Grader(metadata models.Grader, logits Logits) Grader
+	Grader(metadata models.Metadata, logits Logits) Grader
 }
 
 // Logits gives a model's outputs, as train.Trainer's Predict does.

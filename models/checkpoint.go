@@ -31,12 +31,12 @@ type Source struct {
 
 // A Checkpoint is a pretrained model on disk or on the hub.
 type Checkpoint struct {
-	Revision string   // the hub's commit; "" for a folder
-	Digest   string   // of the weights, the config and the tokenizer
-	Labels   []string // the grade that each output stands for
-	Scores   bool     // its outputs are levels of a scale or, if there is one, a share of it
-	NewHead  bool     // the checkpoint lacks some of the classifier, so each seed draws that
-	Grader   *Grader  // nil unless runexp exported it
+	Revision string    // the hub's commit; "" for a folder
+	Digest   string    // of the weights, the config and the tokenizer
+	Labels   []string  // the grade that each output stands for
+	Scores   bool      // its outputs are levels of a scale or, if there is one, a share of it
+	NewHead  bool      // the checkpoint lacks some of the classifier, so each seed draws that
+	Metadata *Metadata // nil unless runexp exported it
 
 	files          files
 	sums           map[string]string // the checksums that are known, by file
@@ -66,7 +66,7 @@ func Open(ctx context.Context, s Source) (*Checkpoint, error) {
 func (c *Checkpoint) inspect(ctx context.Context, s Source) error {
 	steps := []func(context.Context, Source) error{
 		c.readConfig,
-		c.readGrader,
+		c.readMetadata,
 		c.chooseFiles,
 		c.readTokenizer,
 		c.findHead,
@@ -158,9 +158,9 @@ func (c *Checkpoint) nameOutputs(s Source) error {
 	case c.headless:
 		c.Labels = grades()
 		c.NewHead = true
-	case c.Grader != nil:
-		c.Labels = c.Grader.Labels
-		c.Scores = c.Grader.Scales != nil
+	case c.Metadata != nil:
+		c.Labels = c.Metadata.Labels
+		c.Scores = c.Metadata.Scales != nil
 	default:
 		labels, err := gradesOf(c.config.Classes, s.Classes)
 		if err != nil {
@@ -192,11 +192,11 @@ func (c *Checkpoint) digest(ctx context.Context, s Source) error {
 		return err
 	}
 	c.Digest = digestOf(sums)
-	if c.Grader == nil {
+	if c.Metadata == nil {
 		return nil
 	}
 	for i, name := range names {
-		if err := c.Grader.checkDigest(name, sums[i]); err != nil {
+		if err := c.Metadata.checkDigest(name, sums[i]); err != nil {
 			return fmt.Errorf("%s: %w", s.Name, err)
 		}
 	}

@@ -28,7 +28,7 @@ type config struct {
 	Type          string            `json:"model_type"`
 	Architectures []string          `json:"architectures"`
 	Classes       map[string]string `json:"id2label"`
-	Grader        string            `json:"runexp_grader"`
+	MetadataFile  string            `json:"runexp_grader"`
 
 	TokenizerClass string `json:"tokenizer_class"`
 

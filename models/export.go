@@ -64,7 +64,7 @@ func (c *Checkpoint) exportConfig(dir string) error {
 		config["problem_type"] = "regression"
 	}
 	config["torch_dtype"] = "float32"
-	config["runexp_grader"] = GraderFile
+	config["runexp_grader"] = MetadataFile
 	return writeJSON(dir, configFile, config)
 }
 

@@ -50,9 +50,9 @@ func FuzzConfig(f *testing.F) {
 
 // A runexp.json is refused with the folder's name, or else it encodes within its limit and grades
 // with probabilities that sum to 1.
-func FuzzGrader(f *testing.F) {
+func FuzzMetadata(f *testing.F) {
 	for _, name := range []string{"model-v1", "model-v2", "model-v1-sha256"} {
-		f.Add(Read(f, Path(name, GraderFile)))
+		f.Add(Read(f, Path(name, MetadataFile)))
 	}
 	f.Add(`{"labels": ["0%", "50%", "100%"], "template": {"premise": ["answer"], "max_tokens": 8},
 		"scales": {"q": {"min": 0, "max": 5, "step": 0.5}}, "spread": 0.2}`)
@@ -61,17 +61,17 @@ func FuzzGrader(f *testing.F) {
 	dir := Copy(f, "model-v1")
 	long := strings.Repeat("word ", 30)
 	f.Fuzz(func(t *testing.T, text string) {
-		Write(t, filepath.Join(dir, GraderFile), text)
+		Write(t, filepath.Join(dir, MetadataFile), text)
 		c, err := Open(t.Context(), Source{Name: dir})
 		if err != nil {
 			Fails(t, err, dir)
 			return
 		}
-		e := Must(c.Encode(c.Grader.Template, Texts{Question: long, Answer: long, Reference: long}, ""))(t)
-		if limit := min(c.Grader.Template.MaxTokens, c.Size().MaxTokens); len(e.Tokens) > limit {
+		e := Must(c.Encode(c.Metadata.Template, Texts{Question: long, Answer: long, Reference: long}, ""))(t)
+		if limit := min(c.Metadata.Template.MaxTokens, c.Size().MaxTokens); len(e.Tokens) > limit {
 			t.Errorf("%d tokens, over the limit of %d", len(e.Tokens), limit)
 		}
-		for id, scale := range c.Grader.Scales {
+		for id, scale := range c.Metadata.Scales {
 			if scale.Steps() < 2 {
 				t.Errorf("question %s has the scale %v, which no grade can be put on", id, scale)
 			}

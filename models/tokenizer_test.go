@@ -54,7 +54,7 @@ func exportAsItIs(t *testing.T, c *Checkpoint) string {
 	Check(t, m.Reset(1))
 	dir := t.TempDir()
 	Check(t, m.Export(dir))
-	Check(t, Grader{Labels: c.Labels, Template: thesis(64)}.Write(dir))
+	Check(t, Metadata{Labels: c.Labels, Template: thesis(64)}.Write(dir))
 	return dir
 }
 

@@ -36,7 +36,7 @@ const cardLimits = "## Limits\n\n" +
 	"The starting model's licence and the data's terms still apply.\n"
 
 // Card returns the model card of a cell's winner by a selection. The variant's Method must tell of that run alone.
-func Card(c *Cell, selection string, run *store.Run, epoch int, g models.Grader) string {
+func Card(c *Cell, selection string, run *store.Run, epoch int, g models.Metadata) string {
 	escape := table.EscapeMarkdown
 	separator, _ := json.Marshal(g.Template.Separator) // strings do not fail
 	questions, _ := data.ByQuestion(c.Train)
@@ -45,7 +45,7 @@ func Card(c *Cell, selection string, run *store.Run, epoch int, g models.Grader)
 	fmt.Fprintf(&card, cardStart, escape(c.Corpus.Name))
 	premise, hypothesis := g.Template.Words()
 	fmt.Fprintf(&card, cardUse, escape(premise), escape(hypothesis),
-		escape(string(separator)), describeOutputs(g), models.GraderFile)
+		escape(string(separator)), describeOutputs(g), models.MetadataFile)
 	fmt.Fprintf(&card, cardTraining, escape(c.Variant.Method), len(c.Train), len(questions), epoch, escape(run.Software))
 	card.WriteString(testScores(c, selection).Markdown() + "\n")
 	if len(g.Validation) > 0 {
@@ -54,7 +54,7 @@ func Card(c *Cell, selection string, run *store.Run, epoch int, g models.Grader)
 	return card.String() + cardLimits
 }
 
-func describeOutputs(g models.Grader) string {
+func describeOutputs(g models.Metadata) string {
 	var text string
 	switch {
 	case g.Scales == nil:

@@ -52,7 +52,7 @@ func TestEachWayOfTuningMatchesPyTorch(t *testing.T) {
 			Check(
 				t,
 				errors.Join(r.Export(dir),
-					models.Grader{Template: template(), Labels: []string{"incorrect", "correct", "contradictory"}}.Write(dir)),
+					models.Metadata{Template: template(), Labels: []string{"incorrect", "correct", "contradictory"}}.Write(dir)),
 			)
 			exported := newRig(t, dir, JSON[Expected](t, want.Model, "expected.json"), fp32(0))
 			near(t, "logits", exported.logits(), slices.Concat(want.Logits...), 0, 2e-4)

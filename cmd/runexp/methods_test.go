@@ -45,7 +45,7 @@ func TestATemplateWithLiteralTextIsTrainedDescribedAndExported(t *testing.T) {
 
 // testdata/model-v3 must stay as it is.
 func TestAModelOfFormat3OpensWhole(t *testing.T) {
-	template := Must(models.Open(t.Context(), models.Source{Name: Path("model-v3")}))(t).Grader.Template
+	template := Must(models.Open(t.Context(), models.Source{Name: Path("model-v3")}))(t).Metadata.Template
 	Equal(t, "hypothesis", template.Hypothesis, []string{"Reference: {reference}"})
 	out := runexp(t, 0, "grade", Path("model-v2", "answers.csv"), "--model", Path("model-v3"), "--device", "cpu")
 	got := rows(t, out.stdout)

@@ -209,8 +209,8 @@ func TestAnExportGradesAsItWasTestedWithEveryRecipe(t *testing.T) {
 		sets := c.sets("1.csv", append(recipe, common...)...)
 		c.do(0, "", sets...)
 		model := strings.TrimSpace(c.do(0, "export", sets...).stdout)
-		var g models.Grader
-		Check(t, json.Unmarshal([]byte(Read(t, model, models.GraderFile)), &g))
+		var g models.Metadata
+		Check(t, json.Unmarshal([]byte(Read(t, model, models.MetadataFile)), &g))
 		Equal(t, name, []any{g.Version, g.AllReferences, len(g.Graded) > 0}, []any{2, true, true})
 		Has(t, Read(t, model, "README.md"), "students' answers")
 

@@ -21,7 +21,7 @@ type exampleCache map[content]models.Example
 // An input turns answers into a model's examples.
 type input struct {
 	checkpoint *models.Checkpoint
-	metadata   models.Grader
+	metadata   models.Metadata
 	cache      exampleCache // nil where each answer is read only once
 }
 

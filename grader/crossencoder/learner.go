@@ -118,8 +118,8 @@ func (l *learner) Identity() []any {
 	return parts
 }
 
-func (l *learner) Metadata(sample grader.Sample) models.Grader {
-	return models.Grader{
+func (l *learner) Metadata(sample grader.Sample) models.Metadata {
+	return models.Metadata{
 		Template:      l.spec.Template,
 		Labels:        l.checkpoint.Labels,
 		ReferenceSeed: l.spec.ReferenceSeed,
@@ -128,7 +128,7 @@ func (l *learner) Metadata(sample grader.Sample) models.Grader {
 	}
 }
 
-func (l *learner) input(metadata models.Grader) input {
+func (l *learner) input(metadata models.Metadata) input {
 	return input{checkpoint: l.checkpoint, metadata: metadata, cache: l.examples}
 }
 
@@ -136,7 +136,7 @@ func (l *learner) Encode(sample grader.Sample, answers []grader.Graded) ([]model
 	return l.input(l.Metadata(sample)).labelled(answers)
 }
 
-func (l *learner) Grader(metadata models.Grader, logits grader.Logits) grader.Grader {
+func (l *learner) Grader(metadata models.Metadata, logits grader.Logits) grader.Grader {
 	return &model{input: l.input(metadata), logits: logits}
 }
 

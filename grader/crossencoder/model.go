@@ -26,7 +26,7 @@ type model struct {
 // Load returns the grader that a checkpoint is as it stands, such as an exported one. It tells progress, if given,
 // how many different answers it has read.
 func Load(
-	ctx context.Context, c *models.Checkpoint, metadata models.Grader, d compute.Device, progress func(done, total int),
+	ctx context.Context, c *models.Checkpoint, metadata models.Metadata, d compute.Device, progress func(done, total int),
 ) (grader.Grader, error) {
 	m, err := load(ctx, input{checkpoint: c, metadata: metadata}, d, 0)
 	if err != nil {

@@ -235,9 +235,9 @@ func (f *folder) fit(ctx context.Context, r grader.Resources, graded []grader.Gr
 	if err != nil {
 		return nil, err
 	}
-	if tuned.Grader == nil {
+	if tuned.Metadata == nil {
 		return nil, fmt.Errorf("%s is no model that runexp exported", filepath.Join(f.dir, tunedFolder))
 	}
-	m.tuned, err = crossencoder.Load(ctx, tuned, *tuned.Grader, r.Device(), nil)
+	m.tuned, err = crossencoder.Load(ctx, tuned, *tuned.Metadata, r.Device(), nil)
 	return m, err
 }

@@ -28,7 +28,7 @@ func ReadExport(dir string) (*grader.Export, error) { return instant.ReadExport(
 // LoadCheckpoint returns the grader that a checkpoint is as it stands. It tells progress, if given, how many different
 // answers it has read.
 func LoadCheckpoint(
-	ctx context.Context, c *models.Checkpoint, metadata models.Grader, d compute.Device, progress func(done, total int),
+	ctx context.Context, c *models.Checkpoint, metadata models.Metadata, d compute.Device, progress func(done, total int),
 ) (grader.Grader, error) {
 	return crossencoder.Load(ctx, c, metadata, d, progress)
 }

@@ -20,11 +20,11 @@ func (m *Machine) openCheckpoint(ctx context.Context, book *answersheet.Book, ha
 	if err != nil {
 		return fmt.Errorf("--model: %w", err)
 	}
-	metadata := models.Grader{Template: usualTemplate()}
-	if checkpoint.Grader == nil {
+	metadata := models.Metadata{Template: usualTemplate()}
+	if checkpoint.Metadata == nil {
 		checkpoint, err = m.adaptNLI(checkpoint, book)
 	} else {
-		metadata = *checkpoint.Grader
+		metadata = *checkpoint.Metadata
 		m.Rules.Validation = metadata.Validation
 		m.inputs = inputs{referenceSeed: metadata.ReferenceSeed, allReferences: metadata.AllReferences}
 		err = m.matchExport(book, trainedScheme{metadata.Labels, metadata.Scales})

@@ -42,7 +42,7 @@ func (e *Exporter) Save(ctx context.Context, ch *plan.Choice, dir string) error 
 
 // Export writes a winner that was trained by epochs as a Hugging Face folder, and returns what it wrote
 // beside the weights.
-func (e *Exporter) Export(ctx context.Context, ch *plan.Choice, dir string) (models.Grader, error) {
+func (e *Exporter) Export(ctx context.Context, ch *plan.Choice, dir string) (models.Metadata, error) {
 	x := e.worker.executor
 	x.progress.cell = ch.Cell
 	winner := ch.Winner()

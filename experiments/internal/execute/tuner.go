@@ -197,7 +197,7 @@ func (t *tuner) logitsAt(ctx context.Context, c plan.Checkpoint) (grader.Logits,
 }
 
 // metadataOf adds a regression's root mean squared error: on a validation set, or else in training.
-func metadataOf(c plan.Checkpoint) models.Grader {
+func metadataOf(c plan.Checkpoint) models.Metadata {
 	cell := c.Run.Cell
 	metadata := cell.Trainable().Metadata(cell.Sample())
 	if c.Epoch > 0 && len(metadata.Labels) == 1 {

@@ -12,15 +12,15 @@ import (
 	"runexp/internal/scheme"
 )
 
-// GraderFile marks a folder that runexp exported.
-const GraderFile = "runexp.json"
+// MetadataFile marks a folder that runexp exported.
+const MetadataFile = "runexp.json"
 
 // Version 2 adds further references, and version 3 literal text in the template. A model is written in the oldest
 // version that can hold it.
-const graderVersion = 3
+const metadataVersion = 3
 
-// A Grader is what grading needs besides a Hugging Face folder.
-type Grader struct {
+// Metadata is what grading needs besides a Hugging Face folder.
+type Metadata struct {
 	Version  int      `json:"version"`
 	Template Template `json:"template"`
 	Labels   []string `json:"labels"` // of each output
@@ -43,18 +43,18 @@ type Graded struct {
 	Answers  []string `json:"answers"`
 }
 
-// Write puts the grader in a model's folder, with the digests of the model's files that are there.
+// Write puts the metadata in a model's folder, with the digests of the model's files that are there.
 // Call it after Model.Export.
-func (g Grader) Write(dir string) error {
+func (m Metadata) Write(dir string) error {
 	switch {
-	case g.Template.hasLiteralText():
-		g.Version = 3
-	case g.AllReferences || len(g.Graded) > 0:
-		g.Version = 2
+	case m.Template.hasLiteralText():
+		m.Version = 3
+	case m.AllReferences || len(m.Graded) > 0:
+		m.Version = 2
 	default:
-		g.Version = 1
+		m.Version = 1
 	}
-	g.SHA256 = map[string]string{}
+	m.SHA256 = map[string]string{}
 	for _, name := range []string{configFile, tokenizerFile, weightsFile} {
 		path, exists := folder(dir).Cached(name)
 		if !exists {
@@ -62,56 +62,56 @@ func (g Grader) Write(dir string) error {
 		}
 		sum, err := hub.SHA256(path)
 		if err != nil {
-			return atomicfile.Failed(filepath.Join(dir, GraderFile), err)
+			return atomicfile.Failed(filepath.Join(dir, MetadataFile), err)
 		}
-		g.SHA256[name] = sum
+		m.SHA256[name] = sum
 	}
-	return writeJSON(dir, GraderFile, g)
+	return writeJSON(dir, MetadataFile, m)
 }
 
-// readGrader reads runexp.json if the checkpoint is an export. The config says so, which spares other
+// readMetadata reads runexp.json if the checkpoint is an export. The config says so, which spares other
 // hub models a request.
-func (c *Checkpoint) readGrader(ctx context.Context, s Source) error {
-	if c.config.Grader == "" {
+func (c *Checkpoint) readMetadata(ctx context.Context, s Source) error {
+	if c.config.MetadataFile == "" {
 		return nil
 	}
-	g := new(Grader)
-	err := c.decode(ctx, GraderFile, g)
-	if g.Version > graderVersion { // a later format may be why it did not decode
+	m := new(Metadata)
+	err := c.decode(ctx, MetadataFile, m)
+	if m.Version > metadataVersion { // a later format may be why it did not decode
 		return fmt.Errorf("%s: %s has format version %d, and this runexp reads up to %d; upgrade it",
-			s.Name, GraderFile, g.Version, graderVersion)
+			s.Name, MetadataFile, m.Version, metadataVersion)
 	}
 	if err != nil {
 		return err
 	}
-	if part := g.damagedPart(); part != "" {
-		return fmt.Errorf("%s: %s is damaged, at %s", s.Name, GraderFile, part)
+	if part := m.damagedPart(); part != "" {
+		return fmt.Errorf("%s: %s is damaged, at %s", s.Name, MetadataFile, part)
 	}
-	c.Grader = g
+	c.Metadata = m
 	return nil
 }
 
-// damagedPart names a part of the grader that cannot be used, or returns "".
-func (g *Grader) damagedPart() string {
-	for _, id := range slices.Sorted(maps.Keys(g.Scales)) {
-		if scale := g.Scales[id]; scale.Step <= 0 || scale.Check() != nil {
+// damagedPart names a part of the metadata that cannot be used, or returns "".
+func (m *Metadata) damagedPart() string {
+	for _, id := range slices.Sorted(maps.Keys(m.Scales)) {
+		if scale := m.Scales[id]; scale.Step <= 0 || scale.Check() != nil {
 			return "the scale of question " + id
 		}
 	}
-	if len(g.Labels) == 0 || len(g.Labels) > scheme.MaxClasses || g.Template.MaxTokens < MinTokens {
+	if len(m.Labels) == 0 || len(m.Labels) > scheme.MaxClasses || m.Template.MaxTokens < MinTokens {
 		return "its labels or its template"
 	}
-	if g.Template.Check() != nil {
+	if m.Template.Check() != nil {
 		return "its template"
 	}
 	return ""
 }
 
 // checkDigest returns an error if the export recorded another digest for a file than sum.
-func (g *Grader) checkDigest(file, sum string) error {
-	if recorded, ok := g.SHA256[file]; ok && recorded != sum {
+func (m *Metadata) checkDigest(file, sum string) error {
+	if recorded, ok := m.SHA256[file]; ok && recorded != sum {
 		return fmt.Errorf("%s is damaged or was changed after the export: its SHA-256 is not the one in %s; "+
-			"copy the folder again, or export the model again", file, GraderFile)
+			"copy the folder again, or export the model again", file, MetadataFile)
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ import (
 
 func TestExportsWithAndWithoutDigestsOpen(t *testing.T) {
 	for name, digests := range map[string]int{"model-v1": 0, "model-v2": 0, "model-v1-sha256": 3} {
-		Equal(t, name, len(open(t, Path(name)).Grader.SHA256), digests)
+		Equal(t, name, len(open(t, Path(name)).Metadata.SHA256), digests)
 	}
 }
 
@@ -44,21 +44,21 @@ func TestANewExportRecordsItsDigests(t *testing.T) {
 	dir := t.TempDir()
 	Check(t, m.Reset(1))
 	Check(t, m.Export(dir))
-	Check(t, c.Grader.Write(dir))
-	Equal(t, GraderFile, Read(t, dir, GraderFile), Read(t, Path("model-v1-sha256", GraderFile)))
+	Check(t, c.Metadata.Write(dir))
+	Equal(t, MetadataFile, Read(t, dir, MetadataFile), Read(t, Path("model-v1-sha256", MetadataFile)))
 }
 
 func TestWriteRecordsOnlyTheFilesThatAreThere(t *testing.T) {
-	g := open(t, Path("model-v1-sha256")).Grader
+	g := open(t, Path("model-v1-sha256")).Metadata
 	empty := t.TempDir()
 	Check(t, g.Write(empty))
-	Equal(t, "with no files", Read(t, empty, GraderFile), Read(t, Path("model-v1", GraderFile)))
+	Equal(t, "with no files", Read(t, empty, MetadataFile), Read(t, Path("model-v1", MetadataFile)))
 
 	dir := Copy(t, "model-v1-sha256")
 	Check(t, os.Remove(filepath.Join(dir, weightsFile)))
 	Check(t, g.Write(dir))
-	Lacks(t, Read(t, dir, GraderFile), weightsFile)
-	Has(t, Read(t, dir, GraderFile), g.SHA256[configFile], g.SHA256[tokenizerFile])
+	Lacks(t, Read(t, dir, MetadataFile), weightsFile)
+	Has(t, Read(t, dir, MetadataFile), g.SHA256[configFile], g.SHA256[tokenizerFile])
 }
 
 func TestGradeOfKnowsOnlyNLIClassesAndThreeWayGrades(t *testing.T) {
