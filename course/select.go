@@ -60,7 +60,9 @@ func Select(ctx context.Context, j Job, s Selection) error {
 	}
 	chosen := byQuestion(book, ids)
 	if s.Strategy == auditStrategy { // in the order of the draw, so that a person can stop at any row
-		slices.SortFunc(chosen, func(a, b *answersheet.Answer) int { return slices.Index(ids, a.ID) - slices.Index(ids, b.ID) })
+		slices.SortFunc(chosen, func(a, b *answersheet.Answer) int {
+			return slices.Index(ids, a.ID) - slices.Index(ids, b.ID)
+		})
 	}
 	header, rows := quiz.ToGrade(chosen, j.Reading.Scheme)
 	next := ""

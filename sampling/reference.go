@@ -8,8 +8,8 @@ import (
 	"runexp/internal/rng"
 )
 
-// drawReference draws one of a question's references, of which there must be some. It passes over Beetle's
-// KEYWORD ones, which are fragments such as "a gap", unless there is no other.
+// drawReference draws one of a question's references, of which there must be some. It passes over
+// Beetle's KEYWORD ones, which are fragments such as "a gap", unless there is no other.
 func drawReference(q data.Question, seed int64) data.Reference {
 	whole := wholeReferences(q)
 	return whole[rng.Key(seed, "reference", q.ID)%uint64(len(whole))]

@@ -204,7 +204,9 @@ func (t *Task) Run(ctx context.Context, m Model) error {
 }
 
 // predict fits the model to the task's training set, and returns the grader with its grades of some answers.
-func (t *Task) predict(ctx context.Context, m Model, answers []grader.Answer) (grader.Grader, []grader.Prediction, error) {
+func (t *Task) predict(
+	ctx context.Context, m Model, answers []grader.Answer,
+) (grader.Grader, []grader.Prediction, error) {
 	g, err := m.Fit(ctx, t.training)
 	if err != nil {
 		return nil, nil, err

@@ -95,7 +95,9 @@ type Machine struct {
 }
 
 // Open matches a machine to a sheet, and checks the sheet's grades against it. It builds on none but those in hand.
-func Open(ctx context.Context, o Options, book *answersheet.Book, hand []*answersheet.Answer, note Note) (*Machine, error) {
+func Open(
+	ctx context.Context, o Options, book *answersheet.Book, hand []*answersheet.Answer, note Note,
+) (*Machine, error) {
 	if err := o.Check(); err != nil {
 		return nil, err
 	}
