@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"runexp/experiments/internal/config"
-	"runexp/experiments/internal/kinds"
 	"runexp/experiments/internal/plan"
 	"runexp/grader"
+	"runexp/grader/kinds"
 	"runexp/internal/lists"
 	. "runexp/internal/testenv"
 )
@@ -38,6 +38,7 @@ func isPassedOver(t *testing.T, base, before []string, key, value string) bool {
 }
 
 func TestEveryKeyTakesEffectOnEveryKindOrIsAccountedFor(t *testing.T) {
+	Slow(t)
 	cases := keyCases(t)
 	bases := kindBases(cases)
 	namesNoKind := func(set string) bool { return !strings.HasPrefix(set, "model.") }

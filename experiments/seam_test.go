@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"runexp/experiments/internal/kinds"
 	"runexp/grader"
+	"runexp/grader/kinds"
 	. "runexp/internal/testenv"
 )
 
@@ -43,6 +43,7 @@ func TestANewKindOfGraderAppearsInEveryTable(t *testing.T) {
 }
 
 func TestANewKindOfGraderResumes(t *testing.T) {
+	Slow(t)
 	sets := []string{"variants.toy.sampling.strategies='q2s'"}
 	fits := 0
 	whole := withToy(t, func(grader.Sample) { fits++ }, sets...)

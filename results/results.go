@@ -61,7 +61,7 @@ func Predictions(e *Experiment, texts bool) PredictionRows {
 }
 
 // Card returns the model card of a cell's winner by a selection. The variant's Method must tell of that run alone.
-func Card(c *Cell, selection string, run *store.Run, epoch int, g models.Grader) string {
+func Card(c *Cell, selection string, run *store.Run, epoch int, g models.Metadata) string {
 	return tables.Card(scores.NewCell(c), selection, run, epoch, g)
 }
 

@@ -31,6 +31,7 @@ func (r *rig) logits() []float32 {
 }
 
 func TestEachWayOfTuningMatchesPyTorch(t *testing.T) {
+	Slow(t)
 	for _, want := range JSON[tuningFixture](t, "tuning.json").Tunings {
 		t.Run(want.Model+string(want.Settings), func(t *testing.T) {
 			r := named(t, want.Model, fp32(0))
@@ -52,7 +53,7 @@ func TestEachWayOfTuningMatchesPyTorch(t *testing.T) {
 			Check(
 				t,
 				errors.Join(r.Export(dir),
-					models.Grader{Template: template(), Labels: []string{"incorrect", "correct", "contradictory"}}.Write(dir)),
+					models.Metadata{Template: template(), Labels: []string{"incorrect", "correct", "contradictory"}}.Write(dir)),
 			)
 			exported := newRig(t, dir, JSON[Expected](t, want.Model, "expected.json"), fp32(0))
 			near(t, "logits", exported.logits(), slices.Concat(want.Logits...), 0, 2e-4)

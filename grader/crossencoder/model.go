@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"runexp/grader"
+	"runexp/grader/internal/grades"
 	"runexp/internal/compute"
 	"runexp/internal/lists"
 	"runexp/models"
@@ -25,7 +26,7 @@ type model struct {
 // Load returns the grader that a checkpoint is as it stands, such as an exported one. It tells progress, if given,
 // how many different answers it has read.
 func Load(
-	ctx context.Context, c *models.Checkpoint, metadata models.Grader, d compute.Device, progress func(done, total int),
+	ctx context.Context, c *models.Checkpoint, metadata models.Metadata, d compute.Device, progress func(done, total int),
 ) (grader.Grader, error) {
 	m, err := load(ctx, input{checkpoint: c, metadata: metadata}, d, 0)
 	if err != nil {
@@ -78,7 +79,7 @@ func (m *model) predict(ctx context.Context, contents []content, into map[conten
 		return err
 	}
 	for i, c := range contents {
-		grade, err := m.input.checkpoint.Grade(logits[i], c.question.Scale, m.input.metadata.Spread)
+		grade, err := grades.OfLogits(m.input.checkpoint, logits[i], c.question.Scale, m.input.metadata.Spread)
 		if err != nil {
 			return err
 		}
