@@ -76,14 +76,14 @@ func export(ctx context.Context, exporter *execute.Exporter, ch *plan.Choice, di
 	if err := exporter.Save(ctx, ch, dir); err != nil {
 		return err
 	}
-	text, err := os.ReadFile(filepath.Join(dir, models.GraderFile))
+	text, err := os.ReadFile(filepath.Join(dir, models.MetadataFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	var metadata models.Grader
+	var metadata models.Metadata
 	if err := json.Unmarshal(text, &metadata); err != nil {
 		return err
 	}

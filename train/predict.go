@@ -14,8 +14,8 @@ import (
 // Logits are a model's outputs for one example.
 type Logits []float32
 
-// LogProbability returns log softmax(l)[class].
-func (l Logits) LogProbability(class int) float64 {
+// logProbability returns log softmax(l)[class].
+func (l Logits) logProbability(class int) float64 {
 	top := float64(slices.Max(l))
 	var sum float64
 	for _, z := range l {
@@ -89,7 +89,7 @@ func Loss(logits []Logits, examples []models.Example) float64 {
 		}
 		for class := range logits[i] {
 			if wanted := compute.Wanted(class, e.Target); wanted > 0 {
-				sum -= wanted * logits[i].LogProbability(class)
+				sum -= wanted * logits[i].logProbability(class)
 			}
 		}
 	}

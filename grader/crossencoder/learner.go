@@ -135,7 +135,7 @@ func (l *learner) Identity() []any {
 
 // input returns how a model that trained on a sample reads answers.
 func (l *learner) input(sample grader.Sample) input {
-	metadata := models.Grader{
+	metadata := models.Metadata{
 		Template:      l.spec.Template,
 		Labels:        l.checkpoint.Labels,
 		ReferenceSeed: l.spec.ReferenceSeed,

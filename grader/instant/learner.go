@@ -19,8 +19,8 @@ import (
 	"runexp/internal/lists"
 )
 
-// Name is the kind's, and that of its table in a config.
-const Name = "instant"
+// kindName is also that of its table in a config.
+const kindName = "instant"
 
 // version is part of a run's name. Raise it with any change to the features, the prior or the kernel.
 const version = 1
@@ -44,7 +44,7 @@ func Kind() grader.Kind {
 	shared := newLibrary()
 	tunable := crossencoder.Kind()
 	return grader.Kind{
-		Name:     Name,
+		Name:     kindName,
 		OnDevice: true,
 		IsExport: IsExport,
 		Reads:    Options{}.Reads(),
@@ -69,6 +69,19 @@ func Kind() grader.Kind {
 	}
 }
 
+// ForTeacher returns a learner that aims for the most right grades. If embeddings is "", it has the usual encoder.
+// Its prior has not seen the corpora in scoredOn.
+func ForTeacher(s grader.Spec, embeddings string, scoredOn []string) (grader.Learner, error) {
+	kind := Kind()
+	options := kind.Options().(*Options)
+	options.Decide = "likeliest"
+	if embeddings != "" {
+		options.Embeddings = grader.Place{Written: embeddings, Resolved: embeddings}
+	}
+	s.Options = options.For("", scoredOn)
+	return kind.New(s)
+}
+
 // Reads returns the keys that it heeds outside its own table; see grader.Kind.
 func (o Options) Reads() []string {
 	keys := []string{"model.name", "model.revision", "model.classes", "data.nli", "input.max_tokens"}
@@ -79,7 +92,9 @@ func (o Options) Reads() []string {
 }
 
 func (o Options) check() error {
-	fault := func(key, text string) error { return &grader.KeyError{Key: Name + "." + key, Err: errors.New(text)} }
+	fault := func(key, text string) error {
+		return &grader.KeyError{Key: kindName + "." + key, Err: errors.New(text)}
+	}
 	switch {
 	case !slices.Contains([]string{automatic, heldOut, both, scientsbank, beetle, unfitted}, o.Prior):
 		return fault("prior", `must be "auto", "held-out", "semeval", "scientsbank", "beetle" or "nli"`)
@@ -125,10 +140,10 @@ func (s source) pinKey() string { return pinned.Key(s.model) + ", frozen" }
 func (l *learner) listSources() []source {
 	sources := []source{{model: l.spec.Model, key: "model.name"}}
 	for _, place := range l.options.Also {
-		sources = append(sources, source{model: grader.Model{Place: place}, key: Name + ".also"})
+		sources = append(sources, source{model: grader.Model{Place: place}, key: kindName + ".also"})
 	}
 	if place := l.options.Embeddings; place.Written != "none" {
-		sources = append(sources, source{model: grader.Model{Place: place}, key: Name + ".embeddings", encoder: true})
+		sources = append(sources, source{model: grader.Model{Place: place}, key: kindName + ".embeddings", encoder: true})
 	}
 	return sources
 }

@@ -7,24 +7,24 @@ import (
 
 	"runexp/course/internal/class"
 	"runexp/grader"
-	"runexp/grader/crossencoder"
+	"runexp/grader/kinds"
 	"runexp/internal/answersheet"
 	"runexp/internal/lists"
 	"runexp/internal/scheme"
 	"runexp/models"
 )
 
-// openCheckpoint opens a cross-encoder that grades as it stands: an exported one, or an NLI model.
+// openCheckpoint opens a checkpoint that grades as it stands: an exported one, or an NLI model.
 func (m *Machine) openCheckpoint(ctx context.Context, book *answersheet.Book, hand []*answersheet.Answer) error {
 	checkpoint, err := models.Open(ctx, m.options.Source)
 	if err != nil {
 		return fmt.Errorf("--model: %w", err)
 	}
-	metadata := models.Grader{Template: usualTemplate()}
-	if checkpoint.Grader == nil {
+	metadata := models.Metadata{Template: usualTemplate()}
+	if checkpoint.Metadata == nil {
 		checkpoint, err = m.adaptNLI(checkpoint, book)
 	} else {
-		metadata = *checkpoint.Grader
+		metadata = *checkpoint.Metadata
 		m.Rules.Validation = metadata.Validation
 		m.inputs = inputs{referenceSeed: metadata.ReferenceSeed, allReferences: metadata.AllReferences}
 		err = m.matchExport(book, trainedScheme{metadata.Labels, metadata.Scales})
@@ -39,7 +39,7 @@ func (m *Machine) openCheckpoint(ctx context.Context, book *answersheet.Book, ha
 		if progress := m.options.Reporter(); progress != nil {
 			report = func(done, total int) { progress("grading", done, total) }
 		}
-		return failed(crossencoder.Load(ctx, checkpoint, metadata, m.device, report))
+		return failed(kinds.LoadCheckpoint(ctx, checkpoint, metadata, m.device, report))
 	}
 	if !metadata.Template.Reads("reference") {
 		return nil

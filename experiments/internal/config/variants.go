@@ -120,7 +120,7 @@ func readStart(r *reader, earlier []*Variant) *Start {
 		return nil
 	}
 	if !earlier[i].ByEpochs {
-		r.fail("start.variant", "%s trains no model", name)
+		r.fail("start.variant", "%s trains no model by epochs", name)
 		return nil
 	}
 	s.Variant = earlier[i]

@@ -29,7 +29,7 @@ func (t *tuner) fit(ctx context.Context, members []*member) (float64, error) {
 		return 0, nil
 	}
 	for _, m := range members {
-		t.weights.removeScraps(m.run)
+		t.weights.removeUnfinishedFiles(m.run)
 		m.watcher = newWatcher(t.experiment, t.progress.monitor, m.run)
 		defer m.watcher.close()
 	}

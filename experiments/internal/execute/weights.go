@@ -151,8 +151,8 @@ func (w *weights) prune(running ...*store.Run) error {
 	return nil
 }
 
-// removeScraps removes what a killed worker was writing for a run that is now ours.
-func (w *weights) removeScraps(r *plan.Run) {
+// removeUnfinishedFiles removes what a killed worker was writing for a run that is now ours.
+func (w *weights) removeUnfinishedFiles(r *plan.Run) {
 	for _, file := range w.experiment.Store.List("weights") {
 		if strings.HasPrefix(file, r.ID) && strings.HasSuffix(file, atomicfile.Suffix) {
 			_ = os.Remove(w.path(file))
