@@ -13,7 +13,7 @@ import (
 // spareCopies returns how many copies of the weights fit beside the training that takes the most memory.
 func (t *Trainer) spareCopies() int {
 	info := t.device.Info()
-	free := info.Memory - info.Taken - batching.Reserve - mostMemory(t.size, info)
+	free := info.Memory - info.Taken - batching.Reserve - Settings{Average: 1}.Memory(t.size, info)
 	return int(free / (4 * int64(t.size.Parameters)))
 }
 

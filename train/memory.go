@@ -6,10 +6,15 @@ import (
 	"runexp/models"
 )
 
-// mostMemory returns the bytes of the training that takes the most: one of all the weights, with their mean.
-func mostMemory(size models.Size, info compute.Info) int64 {
+// Memory returns the most bytes that a training with these settings takes on a device. It takes less if no batch is
+// full.
+func (s Settings) Memory(size models.Size, info compute.Info) int64 {
 	full := capacity(size, info)
-	return batching.Size(size).TrainingBytes(info, batching.Tuning{Averaged: true}, full, full)
+	if s.Calibrate {
+		return batching.Size(size).PredictionBytes(info, full)
+	}
+	tuning := batching.Tuning{FrozenLayers: s.FrozenLayers, LoRARank: s.LoRARank, Averaged: s.Average > 0}
+	return batching.Size(size).TrainingBytes(info, tuning, full, full)
 }
 
 // capacity returns the most tokens in a batch.

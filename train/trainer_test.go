@@ -323,7 +323,7 @@ func TestSnapshots(t *testing.T) {
 // tensor.SoftMax gives NaN here.
 func TestLargeLogitsGiveFiniteProbabilities(t *testing.T) {
 	l := Logits{200, 0}
-	near(t, "log p", []float64{l.logProbability(0), l.LogProbability(1)}, []float64{0, -200}, 0, 1e-12)
+	near(t, "log p", []float64{l.logProbability(0), l.logProbability(1)}, []float64{0, -200}, 0, 1e-12)
 }
 
 func TestSchedules(t *testing.T) {

@@ -18,8 +18,7 @@ import (
 // chooseByCommands chooses the samples of the worker's cells, and those of quick graders, which no worker visits.
 // It comes before any training, so that a command's fault shows at once.
 func (w *worker) chooseByCommands(ctx context.Context) error {
-	quick := lists.Filter(w.experiment.Cells, func(c *plan.Cell) bool { return c.Variant.Kind.Quick })
-	for _, c := range slices.Concat(w.todo, quick) {
+	for _, c := range slices.Concat(w.todo, w.experiment.Quick()) {
 		if c.Command() == nil {
 			continue
 		}

@@ -44,7 +44,7 @@ func Quick(ctx context.Context, e *stored.Experiment) error {
 			return err
 		}
 	}
-	cells := lists.Filter(e.Cells, func(c *plan.Cell) bool { return c.Variant.Kind.Quick && !c.AwaitsCommand() })
+	cells := lists.Filter(e.Quick(), func(c *plan.Cell) bool { return !c.AwaitsCommand() })
 	var runs []*plan.Run
 	for _, c := range cells {
 		runs = append(runs, c.Runs...)

@@ -94,8 +94,6 @@ func RoundRun(c *Cell, id string, chosen []data.Answer) *Run {
 	}
 	soFar.Augmenter = c.Augmenter
 	soFar.Train = c.Corpus.Set(c.Active.Complete(chosen))
-	if c.Variant.ByEpochs {
-		r.settings = soFar.grid()[0]
-	}
+	r.settings = soFar.grid()[0]
 	return r
 }

@@ -90,6 +90,9 @@ func (c *Cell) selects() bool {
 	return c.Share() > 0 && !c.retrains() && c.Variant.Select != config.NoRule
 }
 
+// validates reports whether the cell's runs are scored on its validation sets after each epoch.
+func (c *Cell) validates() bool { return c.Variant.ByEpochs && c.selects() }
+
 // branches reports whether an earlier stage gives the cell a different start for each validation set.
 func (c *Cell) branches() bool { return c.Parent != nil && (c.Parent.selects() || c.Parent.branches()) }
 
@@ -104,8 +107,12 @@ func (c *Cell) trainSeed() int64 {
 	return *c.Variant.TrainSeed
 }
 
-// grid returns the variant's points as they take effect on the cell's sample.
+// grid returns the variant's points as they take effect on the cell's sample. A learner that has no epochs has one
+// empty point.
 func (c *Cell) grid() []train.Settings {
+	if !c.Variant.ByEpochs {
+		return []train.Settings{{}}
+	}
 	grid := slices.Clone(c.Variant.Grid)
 	answers := len(c.Train.Answers)
 	for i, point := range grid {

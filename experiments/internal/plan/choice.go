@@ -62,7 +62,7 @@ func assignTests(c *Cell, tests []Test) error {
 }
 
 // selectsWinner reports whether a validation set, of this stage or an earlier one, picks the cell's weights.
-func selectsWinner(c *Cell) bool { return c.Variant.ByEpochs && (c.selects() || c.branches()) }
+func selectsWinner(c *Cell) bool { return c.validates() || c.branches() }
 
 // choiceOf returns the cell's choice by a selection, and adds it, and its parents', if need be.
 func choiceOf(c *Cell, selection string) (*Choice, error) {

@@ -26,11 +26,10 @@ func usualValidation(c *Cell) roles {
 // completeList gives a list with only training rows the usual validation sets. Under a built-in strategy's name the
 // list is taken as exact, as `runexp sample` prints it, unless the cell cannot do without those sets.
 func completeList(c *Cell, listed roles) (roles, error) {
-	needsValidation := c.Variant.ByEpochs && c.selects()
 	if c.AllChosen {
 		listed = roles{TrainRole: listed[TrainRole]}
 	}
-	if len(listed) > 1 || !config.IsOwn(c.Strategy) && !needsValidation {
+	if len(listed) > 1 || !config.IsOwn(c.Strategy) && !c.validates() {
 		return listed, nil
 	}
 	all := usualValidation(c)

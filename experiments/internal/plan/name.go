@@ -53,17 +53,18 @@ func Name(p *Plan, arithmetic Arithmetic) {
 
 // identityOf returns all of a cell's learner, and of how it is run, that affects results.
 func identityOf(c *Cell, arithmetic Arithmetic) []any {
-	if c.Variant.ByEpochs && c.Variant.Kind.OnDevice {
+	onDevice := c.Variant.Kind.OnDevice
+	if c.Variant.ByEpochs { // its seed is among the settings of each run
+		if !onDevice {
+			return c.Learner.Identity()
+		}
 		return append([]any{arithmetic.Numerics, arithmetic.Precision}, c.Learner.Identity()...)
-	}
-	if c.Variant.ByEpochs {
-		return c.Learner.Identity()
 	}
 	identity := []any{
 		c.Variant.Kind.Name, c.Learner.Identity(), c.options,
 		c.Corpus.Name, c.Corpus.Labels, c.Strategy, c.Budget.String(), c.trainSeed(),
 	}
-	if c.Variant.Kind.OnDevice {
+	if onDevice {
 		identity = append(identity, arithmetic)
 	}
 	return identity
@@ -130,9 +131,9 @@ func addRuns(p *Plan, ch *Choice, identity []any) []*Run {
 func validationOf(ch *Choice) map[string]*Set {
 	c := ch.Cell
 	switch {
-	case !c.Variant.ByEpochs:
+	case !c.validates():
 		return nil
-	case c.branches() && c.selects():
+	case c.branches():
 		return map[string]*Set{ch.Selection: c.Validation[ch.Selection]}
 	}
 	return c.Validation
@@ -142,8 +143,6 @@ func validationOf(ch *Choice) map[string]*Set {
 func gridOf(ch *Choice) []train.Settings {
 	c := ch.Cell
 	switch {
-	case !c.Variant.ByEpochs:
-		return []train.Settings{{}}
 	case ch.SettingsFrom != nil:
 		source := ch.SettingsFrom
 		for source.passesOn() {
@@ -152,7 +151,7 @@ func gridOf(ch *Choice) []train.Settings {
 		return []train.Settings{source.Runs[0].settings}
 	case c.Train != nil:
 		return c.grid()
-	case c.Trainable().Pin().NewHead:
+	case c.Trainable() != nil && c.Trainable().Pin().NewHead:
 		return []train.Settings{{Seed: c.trainSeed()}}
 	}
 	return []train.Settings{{}}

@@ -39,6 +39,11 @@ func (p *Plan) Scheduled() []*Cell {
 	return lists.Filter(p.Cells, func(c *Cell) bool { return !c.Variant.Kind.Quick })
 }
 
+// Quick returns the cells that are not Scheduled. Any command that needs their predictions makes them.
+func (p *Plan) Quick() []*Cell {
+	return lists.Filter(p.Cells, func(c *Cell) bool { return c.Variant.Kind.Quick })
+}
+
 // Queue orders the scheduled cells by stage, then keeps a model's together, and then puts the longest runs first.
 func (p *Plan) Queue() []*Cell {
 	cells := p.Scheduled()

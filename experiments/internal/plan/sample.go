@@ -47,7 +47,7 @@ func (d *drawer) drawSample(c *Cell, sampler *sampling.Sampler) error {
 		case c.AllChosen: // it has no use for them
 		case !c.selects():
 			merged = append(merged, held...)
-		case len(held) > 0 && (c.Variant.ByEpochs || kind.External):
+		case len(held) > 0 && (c.validates() || kind.External):
 			c.Validation[selection] = c.Corpus.Set(held)
 		}
 	}
@@ -125,7 +125,7 @@ func (d *drawer) drawRoles(c *Cell, sampler *sampling.Sampler, budget sampling.B
 }
 
 func checkGrid(c *Cell) error {
-	if c.Variant.Select != config.NoRule || c.retrains() || !c.Variant.ByEpochs {
+	if c.Variant.Select != config.NoRule || c.retrains() {
 		return nil
 	}
 	grid := c.grid()

@@ -41,7 +41,7 @@ func Method(l plan.Learner, cells []*plan.Cell, runs []*store.Run) string {
 	if slices.ContainsFunc(runs, func(r *store.Run) bool { return r.Augmented != nil }) {
 		text += " " + v.Augment.Describe(runs)
 	}
-	if !v.ByEpochs || !slices.ContainsFunc(runs, func(r *store.Run) bool { return r.Train != "" }) {
+	if !slices.ContainsFunc(runs, func(r *store.Run) bool { return r.Settings.Epochs > 0 }) {
 		return text
 	}
 	allChosen := slices.ContainsFunc(cells, func(c *plan.Cell) bool { return c.AllChosen })

@@ -13,7 +13,6 @@ import (
 	"runexp/grader"
 	"runexp/grader/embedding"
 	"runexp/grader/instant"
-	"runexp/grader/kinds"
 	"runexp/grader/llm"
 	"runexp/grader/lstm"
 	"runexp/internal/chat/chattest"
@@ -71,7 +70,7 @@ func newClass(t *testing.T, scale *grader.Scale) class {
 // open returns a new learner of the kind with an index.
 func (c class) open(t *testing.T, index int, sample []grader.Graded) grader.Learner {
 	t.Helper()
-	kind := kinds.All()[index]
+	kind := All()[index]
 	if kind.Options != nil {
 		c.spec.Options = kind.Options()
 	}
@@ -149,7 +148,7 @@ func (c class) check(t *testing.T, kind grader.Kind, predictions []grader.Predic
 
 func TestEveryKindConforms(t *testing.T) {
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
-	for index, kind := range kinds.All() {
+	for index, kind := range All() {
 		for name, scale := range map[string]*grader.Scale{"classes": nil, "scores": {Max: 2, Step: 1}} {
 			t.Run(kind.Name+"/"+name, func(t *testing.T) {
 				c := newClass(t, scale)
