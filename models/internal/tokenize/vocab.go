@@ -7,6 +7,7 @@ import (
 )
 
 // FromVocabulary returns the tokenizer.json that RoBERTa's vocab.json and merges.txt stand for.
+// prefixSpace is add_prefix_space in tokenizer_config.json. Added words are ignored: only a tokenizer.json keeps them.
 func FromVocabulary(vocabulary, merges []byte, prefixSpace bool) ([]byte, error) {
 	type object = map[string]any
 	var ids map[string]int
