@@ -99,7 +99,8 @@ func (s *scores) targets(answers []grader.Graded, _ bool) (targets, weights []fl
 func (s *scores) score(logits [][]float64, targets []float64) grader.Score {
 	var loss float64
 	for i, z := range logits {
-		loss += math.Pow((z[0]-targets[i])*s.spread, 2)
+		residual := (z[0] - targets[i]) * s.spread
+		loss += residual * residual
 	}
 	return grader.Score{Loss: loss / float64(len(logits))}
 }
