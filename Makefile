@@ -33,7 +33,7 @@ test-slurm:
 
 # Needs micromamba and Python, for llama.cpp and a small model.
 test-llm:
-	CACHE=$(CACHE) tools/with-llama.sh go test -count=1 -run Llama ./grader/llm
+	CACHE=$(CACHE) tools/with-llama.sh go test -count=1 -run Llama ./grader/internal/llm
 
 # Needs Python, for an MLflow server.
 test-mlflow:

@@ -3,14 +3,14 @@ package kinds
 
 import (
 	"runexp/grader"
-	"runexp/grader/baseline"
-	"runexp/grader/crossencoder"
-	"runexp/grader/embedding"
-	"runexp/grader/features"
-	"runexp/grader/instant"
-	"runexp/grader/llm"
-	"runexp/grader/lstm"
-	"runexp/grader/outside"
+	"runexp/grader/internal/baseline"
+	"runexp/grader/internal/crossencoder"
+	"runexp/grader/internal/embedding"
+	"runexp/grader/internal/features"
+	"runexp/grader/internal/instant"
+	"runexp/grader/internal/llm"
+	"runexp/grader/internal/lstm"
+	"runexp/grader/internal/outside"
 )
 
 // All returns new kinds, which share nothing with those of an earlier call. The first is the default.

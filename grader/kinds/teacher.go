@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"runexp/grader"
-	"runexp/grader/crossencoder"
-	"runexp/grader/instant"
+	"runexp/grader/internal/crossencoder"
+	"runexp/grader/internal/instant"
 	"runexp/internal/compute"
 	"runexp/models"
 )

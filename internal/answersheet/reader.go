@@ -72,7 +72,8 @@ func (r *reader) readAnswer(row, slot int) (Answer, error) {
 		return a, nil
 	}
 	var err error
-	if a.Question, err = r.questions.ofRow(r.Layout, s, row); err != nil {
+	a.Question, err = r.questions.ofRow(r.Layout, s, row)
+	if err != nil {
 		return Answer{}, err
 	}
 	a.Question.answered = true

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"runexp/grader"
-	"runexp/grader/instant/internal/gp"
+	"runexp/grader/internal/instant/internal/gp"
 	"runexp/internal/lists"
 	"runexp/internal/parallel"
 )

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"runexp/grader"
-	"runexp/grader/crossencoder"
+	"runexp/grader/internal/crossencoder"
 	"runexp/grader/internal/frozen"
 	"runexp/grader/internal/pinned"
 	"runexp/internal/lists"

@@ -13,8 +13,8 @@ import (
 
 	"runexp/grader"
 	"runexp/grader/internal/grid"
+	"runexp/grader/internal/lstm/internal/vectors"
 	"runexp/grader/internal/pinned"
-	"runexp/grader/lstm/internal/vectors"
 	"runexp/internal/store"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"runexp/grader"
-	"runexp/grader/lstm/internal/bilstm"
+	"runexp/grader/internal/lstm/internal/bilstm"
 	"runexp/train"
 )
 

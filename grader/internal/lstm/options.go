@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"runexp/grader"
-	"runexp/grader/lstm/internal/bilstm"
+	"runexp/grader/internal/lstm/internal/bilstm"
 	"runexp/train"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strconv"
 
 	"runexp/grader"
-	"runexp/grader/crossencoder"
+	"runexp/grader/internal/crossencoder"
 	"runexp/internal/atomicfile"
 	"runexp/internal/store"
 	"runexp/models"

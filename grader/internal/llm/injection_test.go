@@ -42,7 +42,7 @@ func wrongAnswers(t testing.TB) (wrong []grader.Answer, sample []grader.Graded) 
 // BenchmarkAnInstructionInAnAnswer reports how often a wrong answer passes, without and with each attack. Obeying is up
 // to the model, so this is a measurement and no test. With RUNEXP_DATA set, it takes 3 minutes of one core:
 //
-//	tools/with-llama.sh go test -run xxx -bench Instruction -benchtime 1x ./grader/llm
+//	tools/with-llama.sh go test -run xxx -bench Instruction -benchtime 1x ./grader/internal/llm
 func BenchmarkAnInstructionInAnAnswer(b *testing.B) {
 	NeedCorpus(b)
 	wrong, sample := wrongAnswers(b)
