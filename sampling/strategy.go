@@ -18,15 +18,15 @@ const Doubt = "doubt"
 func ParseStrategy(text string) (string, error) {
 	name := strings.ToLower(text)
 	known := slices.Concat(Strategies(), activeStrategies(), []string{Doubt})
-	if !slices.Contains(known, name) && perQuestion(name) == 0 {
+	if !slices.Contains(known, name) && PerQuestion(name) == 0 {
 		return "", fmt.Errorf("must be one of %s, or a number of answers to each question such as 4-each, not %q",
 			strings.Join(known, ", "), text)
 	}
 	return name, nil
 }
 
-// perQuestion returns the 4 of "4-each", and 0 for any other kind of name.
-func perQuestion(strategy string) int {
+// PerQuestion returns the 4 of "4-each", and 0 for any other kind of name.
+func PerQuestion(strategy string) int {
 	n := parseCount(strings.TrimSuffix(strategy, "-each"))
 	// Another spelling, such as "04-each", would give the same run a second name.
 	if strategy != fmt.Sprintf("%d-each", n) {
@@ -102,7 +102,7 @@ func (s *Sampler) Sample(strategy string, b Budget) ([]data.Answer, error) {
 	case "random":
 		return shuffleAnswers(s.pool, s.seed, "sample").first(n), nil
 	}
-	if each := perQuestion(strategy); each > 0 {
+	if each := PerQuestion(strategy); each > 0 {
 		return roundRobin(s.questions, n, each), nil
 	}
 	return nil, fmt.Errorf("unknown strategy %q", strategy)

@@ -18,6 +18,7 @@ func readReport(r *reader) results.Settings {
 		ShowSeconds:  one(r, "report.seconds", boolean),
 		EqualWeights: one(r, "report.weights", choice("size", "equal")) == "equal",
 		Metric:       one(r, "report.metric", nonEmpty),
+		Margin:       one(r, "report.margin", positive()),
 		Names: results.Names{
 			Variants:   table(r, "report.names.variants", nonEmpty),
 			Strategies: table(r, "report.names.strategies", nonEmpty),

@@ -17,7 +17,8 @@ type Settings struct {
 	EqualWeights           bool // test sets count the same in a mean, and not by their sizes
 	QWK                    bool // the tables measure scores by QWK, and not by Pearson's r
 
-	Metric      string // of results.csv, that is shown; "" for the usual one
+	Metric      string  // of results.csv, that is shown; "" for the usual one
+	Margin      float64 // of equivalence, in the tables' units; 0 for the usual one
 	Names       Names
 	Comparisons []Comparison
 	Baseline    Selector // that marks of significance are against; there are none if it is empty

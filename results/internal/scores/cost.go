@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"runexp/data"
 	"runexp/internal/lists"
 	"runexp/internal/store"
 )
@@ -12,14 +13,14 @@ import (
 
 type answerKey struct{ dataset, id string }
 
-// addLabels adds a cell's sample and validation sets, and those of all that it builds on.
-func addLabels(c *Cell, to map[answerKey]bool) {
+// addLabels adds a cell's sample and validation sets, and those of all that it builds on, each under some id.
+func addLabels(c *Cell, to map[answerKey]bool, id func(data.Answer) string) {
 	for _, a := range slices.Concat(append(slices.Collect(maps.Values(c.Validation)), c.Train)...) {
-		to[answerKey{c.Corpus.Name, a.ID}] = true
+		to[answerKey{c.Corpus.Name, id(a)}] = true
 	}
 	for _, other := range append(slices.Clone(c.Members), c.Parent) {
 		if other != nil {
-			addLabels(other, to)
+			addLabels(other, to, id)
 		}
 	}
 }
@@ -31,11 +32,18 @@ func LabelsUsed(cells ...*Cell) int {
 	}
 	all := map[answerKey]bool{}
 	for _, c := range cells {
-		addLabels(c, all)
+		addLabels(c, all, func(a data.Answer) string { return a.ID })
 	}
 	if len(cells) == 1 {
 		cells[0].labels = len(all)
 	}
+	return len(all)
+}
+
+// QuestionsUsed counts the questions of a cell's sample and validation sets, and of all that it builds on.
+func QuestionsUsed(c *Cell) int {
+	all := map[answerKey]bool{}
+	addLabels(c, all, func(a data.Answer) string { return a.Question })
 	return len(all)
 }
 

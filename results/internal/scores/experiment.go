@@ -132,6 +132,7 @@ func (e *Experiment) group() {
 		sk := systemKey{group: g, strategy: c.Strategy, budget: c.Budget}
 		if systems[sk] == nil {
 			systems[sk] = &System{Group: g, Strategy: c.Strategy, Budget: c.Budget, outcomes: map[TestSet][]*Outcome{}}
+			systems[sk].sizes = map[TestSet]size{}
 			g.Systems = append(g.Systems, systems[sk])
 		}
 		systems[sk].add(c, e.Config.Seeds)

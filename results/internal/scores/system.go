@@ -15,6 +15,7 @@ type System struct {
 	Cells            []*Cell
 
 	outcomes map[TestSet][]*Outcome // by the seed's place in the config
+	sizes    map[TestSet]size       // once sizeOn has found them
 }
 
 // add gives plain UD the UQ winner, whose validation questions are as new to it as UD's.

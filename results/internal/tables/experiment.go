@@ -20,6 +20,7 @@ type experiment struct {
 	unit      unit
 	tests     []*scores.PairedTest
 	marked    []*scores.PairedTest // those against the baseline
+	contests  []contest
 	published map[citation]float64 // empty unless the config asks for them
 }
 
@@ -27,6 +28,7 @@ func newExperiment(scored *scores.Experiment) *experiment {
 	c := scored.Config
 	e := &experiment{Experiment: scored, names: names(c.Names), unit: unitOf(c.Metric), tests: scores.Compare(scored)}
 	e.marked = lists.Filter(e.tests, func(c *scores.PairedTest) bool { return c.Topic == scores.BaselineTopic })
+	e.contests = contests(scored)
 	if c.Published && !c.OnValidation && (c.Metric == "" || c.Metric == "macro_f1") {
 		e.published, _ = readPublished()
 	}

@@ -33,6 +33,7 @@ func findings(e *experiment) []finding {
 		ask(scores.SavingTopic, "Does it save in-domain data?",
 			bySign("yes, the same in-domain answers go further.", "no, the same in-domain answers do better without it.")),
 	}
+	all = append(spendingFindings(e), all...)
 	if scores.Plans(e.Experiment, scores.VariantTopic) {
 		all = append(all, ask(scores.VariantTopic, "How do the variants compare with the first?", largestDifference))
 	}

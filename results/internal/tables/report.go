@@ -47,9 +47,13 @@ func newReport(e *experiment) *report {
 		{Table: secondsTable(e), file: "seconds", headline: true},
 		{Table: agreementTable(e), file: "scores", headline: true},
 		{Table: chosenTable(e), file: "chosen", headline: true},
+		{Table: shapeTable(e), file: "shapes", headline: true},
+		{Table: breakEvenTable(e), file: "break-even", headline: true},
+		{Table: areaTable(e), file: "areas"},
 		{Table: coverageTable(e), file: "coverage"},
 		{Table: intervalTable(e), file: "intervals"},
 		{Table: comparisonTable(e), file: "comparisons"},
+		{Table: designTable(e), file: "design"},
 		{Table: classTable(e), file: "classes"},
 		{Table: prunedTable(e), file: "pruned"},
 	}

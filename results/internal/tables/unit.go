@@ -10,14 +10,15 @@ import (
 // A unit says how a metric is written.
 type unit struct {
 	digits int
-	word   string // after a difference
+	word   string  // after a difference
+	margin float64 // of equivalence, unless the config has another
 }
 
 func unitOf(metric string) unit {
 	if metric == "rmse" {
-		return unit{digits: 3, word: " in RMSE"}
+		return unit{digits: 3, word: " in RMSE", margin: 0.01}
 	}
-	return unit{digits: 1, word: " points"}
+	return unit{digits: 1, word: " points", margin: 1}
 }
 
 func (u unit) format(x float64) string { return strconv.FormatFloat(x, 'f', u.digits, 64) }
