@@ -12,8 +12,8 @@ import (
 	. "runexp/internal/testenv"
 )
 
-// timedKey gives the score that has been typed. It gives the milliseconds until a frame shows the next answer, and until one
-// shows what the machine makes of that answer once it has learned from the grade.
+// timedKey presses Enter after a score. It gives the milliseconds until a frame shows the next answer, and until
+// one shows what the machine makes of that answer once it has learned from the grade.
 const timedKey = `(async () => {
 	const { state } = await import("./state.js");
 	const frame = () => new Promise(requestAnimationFrame);

@@ -90,7 +90,8 @@ func (o Options) File(
 	}
 	outOf := scheme.Text(book.OutOf(scoring.most))
 	notes = append(notes, advice.Notef("The file has the totals of %s. %q is out of %s points.%s",
-		wording.Count(len(students), "student"), item.Name, outOf, advice.Detail(" Students are known by "+roster.String()+".")))
+		wording.Count(len(students), "student"), item.Name, outOf,
+		advice.Detail(" Students are known by "+roster.String()+".")))
 	if possible := book.PointsPossible(); possible > 0 && scheme.Text(possible) != outOf {
 		notes = append(notes, advice.Notef("The export says that the quiz is out of %s, and not %s. The totals cover only "+
 			"the questions that were read; if their points are wrong, %s.",
