@@ -90,6 +90,10 @@ func (s *Selection) check() (sampling.Budget, error) {
 	if err != nil {
 		return budget, fmt.Errorf("--budget: %w", err)
 	}
+	if budget.IsTime() {
+		return budget, fmt.Errorf("--budget: %s is a time, and only an experiment has the costs to spend one; "+
+			"write a number of answers, or a share such as 10%%", budget)
+	}
 	s.Strategy, err = parseStrategy(s.Strategy)
 	if err != nil {
 		return budget, err

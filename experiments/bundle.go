@@ -110,14 +110,17 @@ func reportBundle(ctx context.Context, c command) error {
 func readBundle(ctx context.Context, c command) (*results.Experiment, error) {
 	for _, override := range c.Overrides {
 		section := strings.TrimSpace(override[:max(0, strings.IndexAny(override, ".="))])
-		if section != "report" {
-			return nil, fmt.Errorf("--set %s: a bundle's report takes only the keys of [report]; "+
+		if section != "report" && section != "cost" {
+			return nil, fmt.Errorf("--set %s: a bundle's report takes only the keys of [report] and [cost]; "+
 				"for others, restore it with `runexp bundle --restore`", override)
 		}
 	}
 	b, settings, err := openBundle(c)
 	if err != nil {
 		return nil, err
+	}
+	if settings.Cost.Note != "" {
+		c.Note(settings.Cost.Note)
 	}
 	e, note, err := b.Experiment(ctx, *stored.ReportConfig(settings), c.Download)
 	if note != "" {

@@ -68,6 +68,7 @@ func (c command) reportOn(ctx context.Context, e *stored.Experiment) error {
 func inputsOf(e *stored.Experiment) (files []string) {
 	for _, v := range e.Config.Variants {
 		paths := append([]string{v.Splits, v.Reading.Resolved.Questions}, v.Reading.Resolved.Graded...)
+		paths = append(paths, e.Config.Cost.From)
 		for _, place := range slices.Concat(v.Sets, v.TestOn) {
 			paths = append(paths, place.Resolved)
 		}

@@ -26,6 +26,7 @@ type (
 	Outcome    = input.Outcome
 
 	Config     = input.Config
+	Costs      = input.Costs
 	Settings   = input.Settings
 	Names      = input.Names
 	Comparison = input.Comparison

@@ -4,20 +4,26 @@
 package sampling
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
+	"time"
 )
 
-// A Budget is a share of the training set, or a number of answers.
+// A Budget is a share of the training set, a number of answers, or a time of annotation.
 type Budget struct {
 	amount  float64
 	percent bool
+	time    time.Duration
 }
 
-// ParseBudget reads "10%" or "40".
+// ParseBudget reads "10%", "40" or "20m".
 func ParseBudget(text string) (Budget, error) {
+	if d, err := time.ParseDuration(strings.TrimSpace(text)); err == nil && d > 0 {
+		return Budget{time: d}, nil
+	}
 	number, percent := strings.CutSuffix(strings.TrimSpace(text), "%")
 	amount, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
 	limit := float64(math.MaxInt32)
@@ -27,8 +33,8 @@ func ParseBudget(text string) (Budget, error) {
 	inRange := amount >= 0 && amount <= limit // false for NaN
 	partOfAnAnswer := !percent && amount != math.Trunc(amount)
 	if err != nil || !inRange || partOfAnAnswer {
-		return Budget{}, fmt.Errorf(`%q is not a budget; write a share from "0%%" to "100%%", or a whole number of answers`,
-			text)
+		return Budget{}, fmt.Errorf(`%q is not a budget; write a share from "0%%" to "100%%", or a whole number of answers, `+
+			`or in a config a time such as "20m"`, text)
 	}
 	// Abs turns "-0" into 0.
 	return Budget{amount: math.Abs(amount), percent: percent}, nil
@@ -40,7 +46,16 @@ func Count(n int) Budget { return Budget{amount: float64(n)} }
 // IsShare reports whether the budget is in percent.
 func (b Budget) IsShare() bool { return b.percent }
 
+// IsTime reports whether the budget is a time. Only its costs can turn that into a number of answers.
+func (b Budget) IsTime() bool { return b.time > 0 }
+
+// Time is 0 for a share or a count.
+func (b Budget) Time() time.Duration { return b.time }
+
 func (b Budget) String() string {
+	if b.IsTime() {
+		return FormatTime(b.time)
+	}
 	text := strconv.FormatFloat(b.amount, 'f', -1, 64)
 	if b.percent {
 		text += "%"
@@ -48,7 +63,7 @@ func (b Budget) String() string {
 	return text
 }
 
-// Ratio returns the budget's share of a pool of answers.
+// Ratio returns the budget's share of a pool of answers. The budget must not be a time.
 func (b Budget) Ratio(pool int) float64 {
 	if b.percent || b.amount == 0 {
 		return b.amount / 100
@@ -58,6 +73,9 @@ func (b Budget) Ratio(pool int) float64 {
 
 // Answers returns the size of a sample from a pool.
 func (b Budget) Answers(pool int) (int, error) {
+	if b.IsTime() {
+		return 0, errors.New("is a time, which needs costs; write a share or a number of answers")
+	}
 	n := int(b.amount)
 	if b.percent {
 		n = int(math.Round(b.amount * float64(pool) / 100))

@@ -3,6 +3,7 @@ package figure
 import (
 	"image/color"
 	"math"
+	"slices"
 	"strconv"
 
 	"gonum.org/v1/plot"
@@ -52,6 +53,7 @@ type Series struct {
 // A Point has an interval if Lo is below Hi. One whose Y is not finite is left out.
 type Point struct {
 	Step      int
+	Shift     float64 // from its step, in steps, on an axis that is a scale
 	Y, Lo, Hi float64
 	Ringed    bool
 }
@@ -90,7 +92,13 @@ func (l Lines) draw(c draw.Canvas, key legend) {
 }
 
 // offset moves the i-th series sideways by a part of a step, so that intervals do not hide each other.
+// On a scale a point's place is its value, so nothing moves.
 func (l Lines) offset(i int) float64 {
+	for _, s := range l.Series {
+		if slices.ContainsFunc(s.Points, func(p Point) bool { return p.Shift != 0 }) {
+			return 0
+		}
+	}
 	for _, s := range l.Series {
 		if len(lists.Filter(s.Points, Point.hasInterval)) > 0 {
 			// The gap is 2.5% of the axis, or less if the series would then reach the next step.
@@ -108,7 +116,7 @@ func (l Lines) addSeries(p *plot.Plot, s Series, look style, offset float64) {
 	rings := &plotter.Scatter{GlyphStyle: draw.GlyphStyle{Color: colour, Radius: 4.5, Shape: draw.RingGlyph{}}}
 	markEvery := 1 + len(l.Steps)/(maxMarks+1)
 	for _, point := range lists.Filter(s.Points, Point.isFinite) {
-		at := plotter.XY{X: float64(point.Step) + offset, Y: point.Y}
+		at := plotter.XY{X: float64(point.Step) + point.Shift + offset, Y: point.Y}
 		curve.XYs = append(curve.XYs, at)
 		if point.Step%markEvery == 0 || len(s.Points) <= maxMarks {
 			dots.XYs = append(dots.XYs, at)

@@ -50,6 +50,9 @@ func (c *Class) Record(a *Answer) (r GradeRecord, seconds float64) {
 	return r, c.ledger.seconds[a.Key]
 }
 
+// Turn orders answers by when they were first graded. Those that were graded together have the same.
+func (c *Class) Turn(a *Answer) int { return c.ledger.turns[a.Key] }
+
 // Version returns that of an answer's grade.
 func (c *Class) Version(a *Answer) int { return c.ledger.versions[a.Key] }
 

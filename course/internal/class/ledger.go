@@ -21,6 +21,7 @@ type ledger struct {
 	grades   map[string]GradeRecord
 	versions map[string]int
 	seconds  map[string]float64
+	turns    map[string]int // the entry that first graded each answer
 }
 
 func newLedger() *ledger {
@@ -32,6 +33,7 @@ func newLedger() *ledger {
 		grades:       map[string]GradeRecord{},
 		versions:     map[string]int{},
 		seconds:      map[string]float64{},
+		turns:        map[string]int{},
 	}
 }
 
@@ -77,6 +79,9 @@ func (l *ledger) addGrade(r GradeRecord) (replaced GradeRecord) {
 	l.grades[r.Answer] = r
 	l.versions[r.Answer] = l.entries
 	l.seconds[r.Answer] += r.Seconds
+	if r.IsGrade() && l.turns[r.Answer] == 0 {
+		l.turns[r.Answer] = l.entries
+	}
 	return replaced
 }
 

@@ -26,15 +26,16 @@ func (z *Quiz) HandGrades(c *class.Class) (header []string, rows [][]string) {
 	header, rows = ToGrade(sources, scheme.Spec{})
 	gradeColumn := slices.Index(header, "grade")
 	for i, a := range graded {
-		seconds, suggested := "", ""
+		seconds, suggested, turn := "", "", ""
 		if r, total := c.Record(a); r.IsGrade() {
 			seconds = strconv.FormatFloat(total, 'f', 2, 64)
 			suggested = strconv.FormatBool(r.Suggested)
+			turn = strconv.Itoa(c.Turn(a))
 		}
 		rows[i][gradeColumn] = a.Hand().Label
-		rows[i] = append(rows[i], a.Hand().Feedback(), seconds, suggested)
+		rows[i] = append(rows[i], a.Hand().Feedback(), seconds, suggested, turn)
 	}
-	return append(header, "feedback", "seconds", "saw_suggestion"), rows
+	return append(header, "feedback", "seconds", "saw_suggestion", "turn"), rows
 }
 
 // Totals returns the file for a platform's gradebook, and notes on it.

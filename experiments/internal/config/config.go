@@ -30,6 +30,7 @@ type Config struct {
 	SaveEvery    time.Duration
 	OnValidation bool // the whole validation sets stand in for the test sets
 	Report       results.Settings
+	Cost         Cost
 	Slurm        slurm.Settings
 	Monitor      Monitor
 
@@ -75,6 +76,9 @@ func load(f file, overrides []string, kinds []grader.Kind) (*Config, error) {
 	if len(c.Variants) == 0 {
 		c.Variants = []*Variant{base}
 	}
+	if err := checkTimeBudgets(c); err != nil {
+		return nil, err
+	}
 	return c, nil
 }
 
@@ -88,6 +92,7 @@ func readGlobal(r *reader) *Config {
 		SaveEvery:    cmp.Or(one(r, "store.save_every", duration), 15*time.Minute),
 		OnValidation: one(r, "data.score_on", choice("test", "validation")) == "validation",
 		Report:       readReport(r),
+		Cost:         readCost(r),
 		Slurm:        readSlurm(r),
 		Monitor:      readMonitor(r),
 	}

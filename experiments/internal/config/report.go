@@ -60,5 +60,8 @@ func budgetName(value any) (string, error) {
 	if n, ok := value.(int64); ok {
 		return fmt.Sprint(n), nil
 	}
+	if b, err := budget(value); err == nil && b.IsTime() {
+		return b.String(), nil // "90s" is "1m30s" in a report
+	}
 	return nonEmpty(value)
 }

@@ -46,6 +46,8 @@ func readShapes(r *reader, table string) map[sampling.Budget]sampling.Shape {
 		switch label := b.String(); {
 		case err != nil:
 			r.fail(key, "%w", err)
+		case b.IsTime():
+			r.fail(key, "a shape fixes a number of answers, and a budget of time does not; give it a share or a count")
 		case label[len(label)-1] != '%' && label != total:
 			r.fail(key, "the shape has %s answers, not %s", total, label)
 		}

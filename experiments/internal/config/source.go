@@ -132,7 +132,7 @@ func (s *source) variantEntries(table string) entries {
 }
 
 // Resolved returns the config as one file, with the defaults, all that it extends and every override in it.
-// Paths stay as they were written.
+// Paths stay as they were written, and fitted costs stand in the place of their file.
 func (c *Config) Resolved() string {
 	var text strings.Builder
 	write := func(e entries) {
@@ -142,6 +142,7 @@ func (c *Config) Resolved() string {
 	}
 	base := maps.Clone(c.source.entries)
 	base.remove("variants")
+	c.Cost.resolve(base)
 	write(base)
 	for _, name := range c.source.variants {
 		table := toml.Key{"variants", name}.String()

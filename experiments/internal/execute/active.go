@@ -44,6 +44,9 @@ func (x *executor) chooseSample(ctx context.Context, c *plan.Cell) error {
 // round learns from.
 func (x *executor) choose(ctx context.Context, c *plan.Cell) ([]data.Answer, error) {
 	l := &activeLearner{executor: x, cell: c}
+	if c.Active.Allowance != nil {
+		return l.spendTime(ctx)
+	}
 	for i, n := range c.RoundSizes() {
 		more, err := l.query(ctx, i+1, n)
 		if err != nil {
@@ -76,19 +79,26 @@ func (l *activeLearner) query(ctx context.Context, round, n int) ([]data.Answer,
 // are so many times the sample, spread over the questions as q2s would.
 func (l *activeLearner) byDoubt(ctx context.Context, n int) ([]data.Answer, error) {
 	c := l.cell
-	size := len(c.Active.Template)
+	size := c.MostAnswers()
 	l.executor.progress.begin("%s, choosing answer %d of %d", c, len(l.chosen)+1, size)
 	offered, err := c.Active.Sampler.Sample("q2s", sampling.Count(min(size*c.Variant.Candidates, len(c.Pool))))
 	if err != nil {
 		return nil, err
+	}
+	offered = without(offered, l.chosen)
+	if allowance := c.Active.Allowance; allowance != nil {
+		offered = allowance.After(l.chosen).Affordable(offered)
+	}
+	if len(offered) == 0 {
+		return nil, nil
 	}
 	soFar := &plan.Set{Corpus: c.Corpus, Answers: c.Active.Complete(l.chosen)}
 	g, err := c.Active.Asker.Fit(ctx, grader.Sample{Answers: soFar.Graded()})
 	if err != nil {
 		return nil, err
 	}
-	candidates := &plan.Set{Corpus: c.Corpus, Answers: without(offered, l.chosen)}
-	places, err := g.(grader.Asker).Ask(ctx, candidates.Ungraded(), n)
+	candidates := &plan.Set{Corpus: c.Corpus, Answers: offered}
+	places, err := g.(grader.Asker).Ask(ctx, candidates.Ungraded(), min(n, len(offered)))
 	if err := errors.Join(err, g.Close()); err != nil {
 		return nil, err
 	}

@@ -78,7 +78,7 @@ func requestOf(c *plan.Cell, pool, chosen []data.Answer) chooser.Request {
 		Strategy:  c.Strategy,
 		Dataset:   c.Corpus.Name,
 		Seed:      c.SampleSeed(),
-		Size:      len(c.Active.Template),
+		Size:      c.MostAnswers(),
 		Rounds:    c.Rounds(),
 		Labels:    c.Corpus.Labels,
 		Questions: map[string]chooser.Question{},

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"runexp/data"
@@ -16,7 +17,9 @@ type Active struct {
 	// Template is a sample by q2s. A grader's choice will have as many answers to each question, and a command's
 	// as many in all.
 	Template []data.Answer
-	Chosen   bool
+	// Allowance is nil unless doubt or a command has a budget of time. It then limits the choice, and Template does not.
+	Allowance *sampling.Allowance
+	Chosen    bool
 	// Asker is the learner that chooses by the strategy doubt. It is nil for the others, which ask the cell's own.
 	Asker grader.Learner
 	// Files are the digests of the files that the cell's command names. They must be set before the runs are named.
@@ -46,7 +49,7 @@ func nameSample(c *Cell, identity []any, arithmetic Arithmetic, rules Rules) {
 		rule = []any{CommandName(c), c.Active.placeholder.ID}
 	}
 	sample := *c.Active.placeholder
-	sample.ID = store.ID("asked", identity, rule)
+	sample.ID = store.ID("asked", identity, c.withAllowance(rule...))
 	c.Train = &sample
 	c.Active.Chosen = false
 }
@@ -70,6 +73,14 @@ func (c *Cell) RoundSizes() (sizes []int) {
 	return sizes
 }
 
+// MostAnswers returns the size of an active cell's sample or, if an allowance limits that, the most that it can be.
+func (c *Cell) MostAnswers() int {
+	if a := c.Active.Allowance; a != nil {
+		return min(int(a.Left()/a.Answer), len(c.Pool), cmp.Or(c.Variant.Caps.Train, len(c.Pool)))
+	}
+	return len(c.Active.Template)
+}
+
 // Complete returns the sample that consists of some chosen answers.
 func (a *Active) Complete(chosen []data.Answer) []data.Answer {
 	return sortedByID(slices.Concat(chosen, a.merged))
@@ -86,6 +97,7 @@ func RoundRun(c *Cell, id string, chosen []data.Answer) *Run {
 		Seed:     c.Seed,
 		Learner:  c.Learner,
 		chosen:   len(chosen),
+		paidFor:  c.paidFor,
 	}
 	r := &Run{ID: id, Cell: soFar}
 	r.settings.Seed = c.trainSeed()

@@ -42,8 +42,9 @@ type Cell struct {
 	Choices    []*Choice
 	Runs       []*Run // of all its choices
 
-	listed bool // data.splits has its sample
-	chosen int  // for a round of active learning, how many answers the earlier rounds chose
+	listed  bool // data.splits has its sample
+	chosen  int  // for a round of active learning, how many answers the earlier rounds chose
+	paidFor int  // under a budget of time, the count that it stands for
 
 	options any // of its learner
 }
@@ -57,7 +58,12 @@ func (c *Cell) String() string {
 }
 
 // Share returns the part of the pool that the budget is.
-func (c *Cell) Share() float64 { return c.Budget.Ratio(len(c.Corpus.Pool)) }
+func (c *Cell) Share() float64 {
+	if c.Budget.IsTime() {
+		return sampling.Count(c.paidFor).Ratio(len(c.Corpus.Pool))
+	}
+	return c.Budget.Ratio(len(c.Corpus.Pool))
+}
 
 // Trainable returns nil unless the cell's learner is trained by epochs.
 func (c *Cell) Trainable() grader.Trainable {

@@ -154,7 +154,7 @@ func (d *drawer) drawCorpus(v *config.Variant, corpus *Corpus, tests []Test) err
 	samplers := d.newSamplers(v, corpus)
 	for _, budget := range v.Budgets {
 		strategies := v.Strategies
-		if share := budget.Ratio(len(corpus.Pool)); share == 0 || share == 1 {
+		if share := budget.Ratio(len(corpus.Pool)); !budget.IsTime() && (share == 0 || share == 1) {
 			strategies = []string{NoStrategy}
 		}
 		for _, strategy := range strategies {

@@ -25,8 +25,8 @@ func (c *Cell) Rounds() int { return min(c.Variant.Rounds, len(c.Active.Template
 // CommandName names all that a cell's command is and is told. No learner is in it, so variants share the choices.
 func CommandName(c *Cell) string {
 	pool := c.Corpus.Set(c.Pool)
-	return store.ID("command", chooser.Version, c.Command().Args, c.Active.Files, c.Strategy,
-		c.Corpus.Name, c.Corpus.Labels, pool.ID, c.SampleSeed(), len(c.Active.Template), c.Rounds())
+	return store.ID(c.withAllowance("command", chooser.Version, c.Command().Args, c.Active.Files, c.Strategy,
+		c.Corpus.Name, c.Corpus.Labels, pool.ID, c.SampleSeed(), len(c.Active.Template), c.Rounds())...)
 }
 
 // SplitsFile returns the name of a variant's data.splits if that rearranged its data or listed all of its samples.
@@ -45,6 +45,7 @@ func (p *Plan) SplitsFile(v *config.Variant) string {
 func (p *Plan) DescribeSamples(v *config.Variant) string {
 	var text strings.Builder
 	text.WriteString(describeUnselected(lists.Filter(p.Cells, func(c *Cell) bool { return c.Variant == v })))
+	text.WriteString(p.describeTime(v))
 	cells := lists.Filter(p.Cells, func(c *Cell) bool { return c.Variant == v && (c.listed || c.Command() != nil) })
 	for _, strategy := range lists.Distinct(cells, func(c *Cell) string { return c.Strategy }) {
 		own := lists.Filter(cells, func(c *Cell) bool { return c.Strategy == strategy })

@@ -15,7 +15,7 @@ import (
 // drawSample gives a cell its sample and its validation sets.
 func (d *drawer) drawSample(c *Cell, sampler *sampling.Sampler) error {
 	kind := c.Variant.Kind
-	if c.Share() == 0 {
+	if !c.Budget.IsTime() && c.Share() == 0 {
 		if kind.NeedsSample || c.retrains() {
 			return errors.New("there is nothing to learn from; leave this budget out of the variant")
 		}
@@ -74,7 +74,7 @@ func cappedValidation(c *Cell, held []data.Answer) []data.Answer {
 
 // sample draws a cell's answers by a strategy.
 func (d *drawer) sample(c *Cell, sampler *sampling.Sampler, strategy string, b sampling.Budget) ([]data.Answer, error) {
-	if d.plan.Rules.migrated() {
+	if d.plan.Rules.migrated() && !c.Budget.IsTime() {
 		return sampleByFirstRules(c, sampler, strategy)
 	}
 	return sampler.Sample(strategy, b)
@@ -91,9 +91,13 @@ func (d *drawer) drawRoles(c *Cell, sampler *sampling.Sampler, budget sampling.B
 	}
 	if fixed != nil {
 		c.listed = true
+		c.paidFor = len(fixed[TrainRole])
 		fixed, err = completeList(c, fixed)
 		if err != nil {
 			return nil, err
+		}
+		if budget.IsTime() {
+			return fixed, d.checkListTime(c, fixed)
 		}
 		return fixed, d.checkListSize(c, sampler, budget, len(fixed[TrainRole]))
 	}
@@ -112,6 +116,12 @@ func (d *drawer) drawRoles(c *Cell, sampler *sampling.Sampler, budget sampling.B
 		}
 		c.Active = &Active{Sampler: sampler}
 		strategy = "q2s"
+	}
+	if budget.IsTime() {
+		budget, err = d.spendTime(c, sampler, strategy)
+		if err != nil {
+			return nil, err
+		}
 	}
 	drawn := usualValidation(c)
 	drawn[TrainRole] = c.Corpus.Pool

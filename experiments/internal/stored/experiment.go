@@ -59,6 +59,9 @@ func Open(ctx context.Context, o Options) (*Experiment, error) {
 	if c.BuiltIn != "" {
 		o.Note("using the built-in %s", c.BuiltIn)
 	}
+	if c.Cost.Note != "" {
+		o.Note("%s", c.Cost.Note)
+	}
 	e := &Experiment{Options: o, Store: store.Store{Dir: o.Out}}
 	e.Records = newRecords(e.Store, o.Skim, e.Note)
 	e.Manifest, err = readManifest(c, e.Records)

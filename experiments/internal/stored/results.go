@@ -53,7 +53,13 @@ func Results(e *Experiment) (*results.Experiment, error) {
 
 // ReportConfig returns the settings of a config's report, with no variants.
 func ReportConfig(c *config.Config) *results.Config {
-	return &results.Config{Name: c.Name, Seeds: c.Seeds, OnValidation: c.OnValidation, Settings: c.Report}
+	return &results.Config{
+		Name:         c.Name,
+		Seeds:        c.Seeds,
+		OnValidation: c.OnValidation,
+		Costs:        c.Cost.Costs,
+		Settings:     c.Report,
+	}
 }
 
 func corpusOf(c *plan.Corpus) *results.Corpus {

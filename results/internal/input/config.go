@@ -1,12 +1,21 @@
 package input
 
+import "runexp/sampling"
+
 // A Config is the part of an experiment's config that its report follows.
 type Config struct {
 	Name         string
 	Seeds        []int64
 	Variants     []*Variant
-	OnValidation bool // the whole validation sets stand in for the test sets
+	OnValidation bool   // the whole validation sets stand in for the test sets
+	Costs        *Costs // nil if the config has none
 	Settings
+}
+
+// Costs are those of annotation.
+type Costs struct {
+	sampling.Costs
+	FittedTo int // the number of grades, or 0 for costs that were given
 }
 
 // Settings are the keys of a config's [report].

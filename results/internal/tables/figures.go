@@ -29,7 +29,7 @@ func (f namedFigure) path() string {
 
 // figures has one of each kind for each group, and those of all groups, unless they would be empty.
 func figures(e *experiment) []namedFigure {
-	all := append(shapeFigures(e), overlayFigures(e)...)
+	all := slices.Concat(shapeFigures(e), timeFigures(e), overlayFigures(e))
 	for _, g := range e.Groups {
 		name, file := e.names.group(g), names{}.group(g)
 		add := func(kind, caption string, panels []figure.Panel) {

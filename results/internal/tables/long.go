@@ -13,11 +13,11 @@ import (
 func longTable(e *scores.Experiment) *table.Table {
 	t := table.New("", "variant", "dataset", "split", "selection", "strategy", "budget", "seed", "metric", "value",
 		"train_answers", "validation_answers", "epoch", "learning_rate", "window", "run",
-		"train_dataset", "labels_used", "scored_on")
+		"train_dataset", "labels_used", "scored_on", "questions", "cost_seconds")
 	for _, c := range reportedCells(e) {
 		for _, o := range c.Outcomes {
 			if o.Confusion != nil {
-				addLongRows(t, c, o, scoredOn(e))
+				addLongRows(t, e, c, o)
 			}
 		}
 	}
@@ -43,11 +43,20 @@ func seedName(c *scores.Cell) string {
 	return strconv.FormatInt(c.Seed, 10)
 }
 
-func addLongRows(t *table.Table, c *scores.Cell, o *scores.Outcome, scoredOn string) {
-	labels := ""
-	if !c.Variant.UnknownLabels {
-		labels = strconv.Itoa(scores.LabelsUsed(c))
+// annotationOf returns what a cell's labels took. Whatever is not known is "".
+func annotationOf(e *scores.Experiment, c *scores.Cell) (labels, questions, seconds string) {
+	if c.Variant.UnknownLabels {
+		return "", "", ""
 	}
+	labelCount, questionCount := scores.LabelsUsed(c), scores.QuestionsUsed(c)
+	if costs := e.Config.Costs; costs != nil {
+		seconds = strconv.FormatFloat(float64(costs.Of(questionCount, labelCount).Milliseconds())/1000, 'f', -1, 64)
+	}
+	return strconv.Itoa(labelCount), strconv.Itoa(questionCount), seconds
+}
+
+func addLongRows(t *table.Table, e *scores.Experiment, c *scores.Cell, o *scores.Outcome) {
+	labels, questions, seconds := annotationOf(e, c)
 	validation := len(c.Validation[o.Selection])
 	if o.Selection == scores.TestMax {
 		validation = len(c.Validation["val_ua"]) + len(c.Validation["val_uq"])
@@ -57,7 +66,7 @@ func addLongRows(t *table.Table, c *scores.Cell, o *scores.Outcome, scoredOn str
 		run = []any{o.Evaluation.Epoch, o.Run.Settings.LearningRate, o.Run.Settings.Window, o.Run.ID}
 	}
 	before := []any{c.Variant.Name, o.Corpus.Name, o.Split, o.Selection, c.Strategy, c.Budget, seedName(c)}
-	after := slices.Concat([]any{len(c.Train), validation}, run, []any{c.Corpus.Name, labels, scoredOn})
+	after := slices.Concat([]any{len(c.Train), validation}, run, []any{c.Corpus.Name, labels, scoredOn(e), questions, seconds})
 	for _, s := range c.ScoresOf(o) {
 		t.Add(slices.Concat(before, []any{s.Metric, strconv.FormatFloat(s.Value, 'f', -1, 64)}, after)...)
 	}

@@ -28,6 +28,7 @@ func methods(e *experiment) (paragraphs []string) {
 		}
 		paragraphs = append(paragraphs, text)
 	}
+	paragraphs = append(paragraphs, describeCosts(e.Config.Costs)...)
 	return append(paragraphs, describeScores(e))
 }
 

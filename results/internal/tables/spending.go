@@ -3,6 +3,7 @@ package tables
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"runexp/results/internal/scores"
@@ -12,7 +13,7 @@ import (
 // This file says in plain words how to spend a budget.
 
 func spendingFindings(e *experiment) (all []finding) {
-	for _, c := range e.contests {
+	for _, c := range slices.Concat(e.contests, timedContests(e)) {
 		if c.scope.Data != "" {
 			continue
 		}
@@ -20,8 +21,11 @@ func spendingFindings(e *experiment) (all []finding) {
 		if len(e.Groups) > 1 {
 			question += " with " + e.names.group(c.group)
 		}
-		lead := c.wide.Lead(c.narrow, c.scope.Sets, 0)
-		sentences := append(adviceOn(e, c, lead), trendSentences(e, c)...)
+		sentences := timeSentences(e, c)
+		if c.breakEven != nil {
+			lead := c.wide.Lead(c.narrow, c.scope.Sets, 0)
+			sentences = slices.Concat(adviceOn(e, c, lead), sentences, trendSentences(e, c))
+		}
 		all = append(all, finding{question + "?", strings.Join(sentences, " ")})
 	}
 	return all
@@ -29,10 +33,7 @@ func spendingFindings(e *experiment) (all []finding) {
 
 func adviceOn(e *experiment, c contest, lead *stats.Estimate) []string {
 	evidence := fmt.Sprintf("With equal labels, Q2S's lead over Q2A is %s, as the mean over the budgets.", e.difference(lead))
-	questions := 0
-	for _, set := range c.scope.Sets {
-		questions += len(c.wide[0].Scored(set)[0].Questions)
-	}
+	questions := c.testQuestions()
 	switch {
 	case questions < scores.EnoughQuestions:
 		thin := fmt.Sprintf("A verdict takes %d test questions, and there are %d.", scores.EnoughQuestions, questions)
@@ -48,6 +49,13 @@ func adviceOn(e *experiment, c contest, lead *stats.Estimate) []string {
 		return []string{"Grade many answers to few questions.", evidence, "Any time that a new question takes adds to that."}
 	}
 	return []string{"Grade few answers to many questions, if a new question is cheap.", evidence, breakEvenSentence(c.breakEven)}
+}
+
+func (c contest) testQuestions() (n int) {
+	for _, set := range c.scope.Sets {
+		n += len(c.wide[0].Scored(set)[0].Questions)
+	}
+	return n
 }
 
 func settling(e *experiment, lead *stats.Estimate) string {
