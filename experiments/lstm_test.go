@@ -104,3 +104,15 @@ func TestATunedLSTMRefusesKeysThatItCannotHeed(t *testing.T) {
 	})
 	Fails(t, Err(unset.openStored(t.Context(), false)), "train.learning_rate: the default rates are for fine-tuning")
 }
+
+// A tuned LSTM's Identity has neither its kind nor its options.
+func TestARunByEpochsIsNamedByItsKindsOptions(t *testing.T) {
+	firstRun := func(sets ...string) string {
+		c := tunedLSTM(t, sets...)
+		Check(t, c.run(t.Context()))
+		return Must(c.openStored(t.Context(), true))(t).Runs[0].ID
+	}
+	const short = "train={epochs=1, learning_rate=1e-3}"
+	Equal(t, "the same name", firstRun(short) == firstRun(short, "lstm.hidden=4"), false)
+	Fails(t, tunedLSTM(t, "lstm.balanced=false").run(t.Context()), "set train.balanced in its place")
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"runexp/grader"
 )
@@ -59,6 +60,7 @@ func (t toy) Predict(_ context.Context, answers []grader.Answer) ([]grader.Predi
 			g.Probabilities[label] = (1 - g.Confidence) / float64(len(t.labels)-1)
 		}
 		g.Probabilities[g.Label] = g.Confidence
+		g.Score, _ = strconv.ParseFloat(g.Label, 64) // a class has none
 		predictions[i].Grade = g
 	}
 	return predictions, nil

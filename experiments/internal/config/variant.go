@@ -14,15 +14,16 @@ import (
 
 // A Variant is one grader, and the data that it is tried on.
 type Variant struct {
-	Name       string
-	Kind       grader.Kind
-	Options    any  // the kind's own
-	ByEpochs   bool // its learners are grader.Trainable
-	Model      grader.Model
-	Template   models.Template
-	NLI        map[string]string // the NLI class that each of the user's classes starts from
-	Regression bool              // scores are learned as a number, and not as ordered classes
-	Start      *Start            // nil unless it builds on another variant
+	Name         string
+	Kind         grader.Kind
+	Options      any  // the kind's own
+	HasFirstKind bool // which is the default
+	ByEpochs     bool // its learners are grader.Trainable
+	Model        grader.Model
+	Template     models.Template
+	NLI          map[string]string // the NLI class that each of the user's classes starts from
+	Regression   bool              // scores are learned as a number, and not as ordered classes
+	Start        *Start            // nil unless it builds on another variant
 
 	Sets          []grader.Place
 	TestOn        []grader.Place // if empty, a model is tested on the data set that it trained on
@@ -105,6 +106,7 @@ func readVariant(r *reader, name string) *Variant {
 		Regression: one(r, "train.scores", choice("ordinal", "regression")) == "regression",
 		entries:    r.entries,
 	}
+	v.HasFirstKind = v.Kind.Name == r.kinds[0].Name
 	v.Grid, v.Searches = readGrid(r)
 	var server chat.Options
 	for _, kind := range r.kinds { // the table of another kind may be there for another variant

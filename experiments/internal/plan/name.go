@@ -53,18 +53,16 @@ func Name(p *Plan, arithmetic Arithmetic) {
 
 // identityOf returns all of a cell's learner, and of how it is run, that affects results.
 func identityOf(c *Cell, arithmetic Arithmetic) []any {
-	onDevice := c.Variant.Kind.OnDevice
-	if c.Variant.ByEpochs { // its seed is among the settings of each run
-		if !onDevice {
-			return c.Learner.Identity()
-		}
+	v := c.Variant
+	// The default kind's runs were named before there were kinds, so its own identity has all the rest.
+	if v.ByEpochs && v.HasFirstKind {
 		return append([]any{arithmetic.Numerics, arithmetic.Precision}, c.Learner.Identity()...)
 	}
-	identity := []any{
-		c.Variant.Kind.Name, c.Learner.Identity(), c.options,
-		c.Corpus.Name, c.Corpus.Labels, c.Strategy, c.Budget.String(), c.trainSeed(),
+	identity := []any{v.Kind.Name, c.Learner.Identity(), c.options, c.Corpus.Name, c.Corpus.Labels}
+	if !v.ByEpochs { // whose seed is among the settings of each run
+		identity = append(identity, c.Strategy, c.Budget.String(), c.trainSeed())
 	}
-	if onDevice {
+	if v.Kind.OnDevice {
 		identity = append(identity, arithmetic)
 	}
 	return identity

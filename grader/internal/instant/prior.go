@@ -9,7 +9,8 @@ import (
 )
 
 // This file has what the grader believes before it has seen a grade.
-// `go test ./grader/internal/instant -run Prior -fit` prints its constants again, from the SemEval-2013 training sets and the small NLI model.
+// `go test ./grader/internal/instant -run Prior -fit` prints its constants again,
+// from the SemEval-2013 training sets and the small NLI model.
 
 // standardized returns a point's measures as deviations from what is usual. One that is missing counts as usual.
 func standardized(p *point) []float64 {

@@ -129,7 +129,7 @@ func (l *learner) Describe(runs []*grader.Run) string {
 	switch {
 	case l.spec.Scales != nil:
 		loss = "squared error"
-	case o.Balanced || slices.ContainsFunc(runs, func(r *grader.Run) bool { return r.Settings.Balanced }):
+	case o.Balanced && !o.Tune || slices.ContainsFunc(runs, func(r *grader.Run) bool { return r.Settings.Balanced }):
 		loss = "class-balanced cross-entropy"
 	}
 	return strings.Join([]string{

@@ -28,7 +28,7 @@ type Options struct {
 	LearningRate float64 `toml:"learning_rate" json:"learning_rate"`
 	// Balanced makes all classes weigh the same in the loss.
 	Balanced bool `toml:"balanced" json:"balanced"`
-	// Tune trains over the grid in [train], in place of Epochs, BatchSize and LearningRate, and selects by validation.
+	// Tune trains over the grid in [train], in place of Epochs, BatchSize, LearningRate and Balanced.
 	Tune bool `toml:"tune" json:"tune,omitempty"`
 }
 
@@ -70,6 +70,7 @@ func (o Options) settings() train.Settings {
 		Epsilon:      1e-8,
 		WeightDecay:  0.01,
 		MaxGradNorm:  1,
+		Balanced:     o.Balanced,
 	}
 }
 
@@ -110,6 +111,8 @@ func (o Options) checkTuning(grid []train.Settings) error {
 		return idle("batch_size")
 	case o.LearningRate != usual.LearningRate:
 		return idle("learning_rate")
+	case o.Balanced != usual.Balanced:
+		return idle("balanced")
 	}
 	unable := func(key string) error {
 		return &grader.KeyError{Key: "train." + key, Err: errors.New("is not for an LSTM; turn it off in this variant")}

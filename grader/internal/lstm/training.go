@@ -17,8 +17,9 @@ type tunable struct{ *learner }
 
 func (l tunable) Pin() grader.Pin { return l.pin }
 
-// Identity has the kind and the labels, which the name of a run by epochs has from nowhere else.
-func (l tunable) Identity() []any { return append(l.learner.Identity(), name, l.spec.Labels) }
+func (l tunable) Identity() []any {
+	return []any{version, l.pin.Digest, l.spec.Template.MaxTokens, l.spec.Scales}
+}
 
 func (l tunable) Truncation(_ grader.Sample, answers []grader.Graded) (limit, truncated int) {
 	limit = l.spec.Template.MaxTokens
@@ -79,7 +80,7 @@ func (l *learner) training(job grader.Job, network *bilstm.Network) *training {
 // Train pairs an answer with one of its question's references in each epoch, in turn.
 func (t *training) Train(ctx context.Context, answers []grader.Graded, hooks grader.Hooks) error {
 	s := t.job.Settings.For(len(answers))
-	forms, err := t.labelled(answers, s.Balanced || t.options.Balanced)
+	forms, err := t.labelled(answers, s.Balanced)
 	if err != nil {
 		return err
 	}
