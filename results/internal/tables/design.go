@@ -85,5 +85,6 @@ func (e *experiment) scope(s scores.Scope) string {
 }
 
 func noteScopes(t *table.Table) {
-	t.Note("Seen questions are UA's, which the training set has, though a small sample may not. Unseen ones are UQ's and UD's.")
+	t.Note("Seen questions are UA's, which the training set has, though a small sample may not. " +
+		"Unseen ones are UQ's and UD's.")
 }

@@ -21,8 +21,8 @@ func systemsOn(axes []scores.Axis) (all []*scores.System) {
 
 // stepsOf returns the strategies of some axes, in the order of the longest.
 func stepsOf(axes []scores.Axis) []string {
-	longestFirst := slices.SortedStableFunc(slices.Values(axes), func(a, b scores.Axis) int { return len(b.Systems) - len(a.Systems) })
-	return scores.Strategies(systemsOn(longestFirst))
+	longestFirst := func(a, b scores.Axis) int { return len(b.Systems) - len(a.Systems) }
+	return scores.Strategies(systemsOn(slices.SortedStableFunc(slices.Values(axes), longestFirst)))
 }
 
 func shapeTable(e *experiment) *table.Table {
@@ -88,7 +88,10 @@ func shapeFigures(e *experiment) (all []namedFigure) {
 			continue
 		}
 		var levels []figure.Panel
-		for _, scope := range lists.Filter(scores.Scopes(systemsOn(axes)), func(s scores.Scope) bool { return s.Data == "" }) {
+		for _, scope := range scores.Scopes(systemsOn(axes)) {
+			if scope.Data != "" {
+				continue
+			}
 			for _, set := range scope.Sets {
 				levels = append(levels, shapePanel(e, axes, e.names.testSet(set), e.metric(), levelPoint(set)))
 			}
@@ -107,7 +110,8 @@ func shapeFigures(e *experiment) (all []namedFigure) {
 		return all
 	}
 	const caption = "The change in score with more answers per question at each budget, with 95% intervals"
-	return append(all, namedFigure{name: "shapes-change", caption: caption, Figure: figure.Figure{Panels: changes, Size: figure.Page}})
+	f := figure.Figure{Panels: changes, Size: figure.Page}
+	return append(all, namedFigure{name: "shapes-change", caption: caption, Figure: f})
 }
 
 // A pointOf gives a system's point on an axis, or nil.

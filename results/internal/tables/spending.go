@@ -28,7 +28,8 @@ func spendingFindings(e *experiment) (all []finding) {
 }
 
 func adviceOn(e *experiment, c contest, lead *stats.Estimate) []string {
-	evidence := fmt.Sprintf("With equal labels, Q2S's lead over Q2A is %s, as the mean over the budgets.", e.difference(lead))
+	evidence := fmt.Sprintf("With equal labels, Q2S's lead over Q2A is %s, as the mean over the budgets.",
+		e.difference(lead))
 	questions := 0
 	for _, set := range c.scope.Sets {
 		questions += len(c.wide[0].Scored(set)[0].Questions)
@@ -47,7 +48,8 @@ func adviceOn(e *experiment, c contest, lead *stats.Estimate) []string {
 	case lead.Mean < 0:
 		return []string{"Grade many answers to few questions.", evidence, "Any time that a new question takes adds to that."}
 	}
-	return []string{"Grade few answers to many questions, if a new question is cheap.", evidence, breakEvenSentence(c.breakEven)}
+	const advice = "Grade few answers to many questions, if a new question is cheap."
+	return []string{advice, evidence, breakEvenSentence(c.breakEven)}
 }
 
 func settling(e *experiment, lead *stats.Estimate) string {
@@ -55,7 +57,8 @@ func settling(e *experiment, lead *stats.Estimate) string {
 		return fmt.Sprintf("If that is the true lead, about %d seeds in all would show it.", seeds)
 	}
 	if seeds := lead.SeedsToEquate(scores.Alpha, e.margin()); seeds > 0 {
-		return fmt.Sprintf("If that is the true lead, about %d seeds in all would show that it is under %s.", seeds, e.marginWords())
+		return fmt.Sprintf("If that is the true lead, about %d seeds in all would show that it is under %s.",
+			seeds, e.marginWords())
 	}
 	return "No number of seeds would settle it: that takes more test questions."
 }
