@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -92,6 +93,30 @@ func benchmarkStatusAndPlan(b *testing.B, o Options) {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				Check(b, do())
+			}
+		})
+	}
+}
+
+// BenchmarkAThousandInstantCells runs SemEval's two corpora from 1 to 10%, with their features in the user's cache. The
+// first time, reading those takes most of an hour.
+func BenchmarkAThousandInstantCells(b *testing.B) {
+	NeedCorpus(b)
+	NeedHub(b, Small)
+	o := Options{Config: "annotation", Out: b.TempDir(), Overrides: []string{
+		"model={kind='instant', name='" + Small + "'}", "data={sets=['scientsbank', 'beetle'], tests=['ua', 'uq']}",
+		"seeds='1-42'",
+	}}
+	for _, step := range []struct {
+		name string
+		do   func(context.Context, Options) error
+	}{{"cache", Run}, {"run", Run}, {"report", Report}} {
+		b.Run(step.name, func(b *testing.B) {
+			for b.Loop() {
+				if step.name != "report" {
+					Check(b, os.RemoveAll(o.Out))
+				}
+				Check(b, step.do(b.Context(), o))
 			}
 		})
 	}

@@ -18,18 +18,25 @@ import (
 	"runexp/results"
 )
 
-// Bundle packs an experiment as one zip file, from which Report gives the same tables. If path is "" that is
-// OUT/NAME.zip. It holds students' answers only if texts is set.
-func Bundle(ctx context.Context, o Options, path string, texts bool) error {
-	return writeBundle(ctx, newCommand(o), path, texts)
+// A Packing says what goes into a bundle.
+type Packing struct {
+	// Path is OUT/NAME.zip if it is "".
+	Path string
+	// Texts adds students' answers. Lean leaves out the probabilities and all texts.
+	Texts, Lean bool
 }
 
-func writeBundle(ctx context.Context, c command, path string, texts bool) error {
+// Bundle packs an experiment as one zip file, from which Report gives the same tables.
+func Bundle(ctx context.Context, o Options, p Packing) error {
+	return writeBundle(ctx, newCommand(o), p)
+}
+
+func writeBundle(ctx context.Context, c command, p Packing) error {
 	e, err := openForReading(ctx, c)
 	if err != nil {
 		return err
 	}
-	path = cmp.Or(path, filepath.Join(c.Out, e.Config.Name+".zip"))
+	path := cmp.Or(p.Path, filepath.Join(c.Out, e.Config.Name+".zip"))
 	if err := bundle.CheckOutput(path); err != nil {
 		return err
 	}
@@ -42,7 +49,8 @@ func writeBundle(ctx context.Context, c command, path string, texts bool) error 
 		Config:     e.Config.Resolved(),
 		Manifest:   e.Manifest.Manifest,
 		Store:      e.Store,
-		Texts:      texts,
+		Texts:      p.Texts,
+		Lean:       p.Lean,
 		Inputs:     inputsOf(e),
 		Note:       c.Note,
 	}

@@ -112,7 +112,7 @@ func TestABundleCarriesPrunedRunsAsPruned(t *testing.T) {
 	c = c.with(halving)
 	Check(t, c.run(t.Context()))
 	file := filepath.Join(t.TempDir(), "halved.zip")
-	Check(t, Bundle(t.Context(), c.Options, file, false))
+	Check(t, Bundle(t.Context(), c.Options, Packing{Path: file}))
 
 	restored := tiny(t, grid(halving)...)
 	Check(t, Restore(t.Context(), Options{Config: file, Out: restored.Out}))

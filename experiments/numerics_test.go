@@ -24,7 +24,7 @@ func TestAStoreStillReportsWholeAfterTheNumericsAreRaised(t *testing.T) {
 	Equal(t, "the report of a rerun", resultsOf(t, raised), want)
 
 	path := filepath.Join(t.TempDir(), "b.zip")
-	Check(t, writeBundle(t.Context(), raised, path, false))
+	Check(t, writeBundle(t.Context(), raised, Packing{Path: path}))
 	reader := newCommand(Options{Config: path, Out: t.TempDir()})
 	reader.numerics = raised.numerics
 	Check(t, reportBundle(t.Context(), reader))

@@ -144,7 +144,7 @@ func everyCommand(t *testing.T, o Options) []func() error {
 		func() error { return Export(ctx, o, Pick{}, "") },
 		func() error { return Clean(ctx, o, true) },
 		func() error { return Submit(ctx, o, true) },
-		func() error { return Bundle(ctx, o, "", false) },
+		func() error { return Bundle(ctx, o, Packing{}) },
 		func() error { return Restore(ctx, restore) },
 	}
 }

@@ -91,6 +91,19 @@ func TestABundleGivesEveryFileOfTheReportAndHoldsOnlyItsOwnRecords(t *testing.T)
 	Has(t, runexp(t, exitUsage, path).stderr, "`runexp report`")
 }
 
+func TestALeanBundleGivesTheScoresAndIsNotRestored(t *testing.T) {
+	p := newProject(t)
+	sets := []string{"model.kind=features", "sampling.budgets=[24]"}
+	p.do(0, "", sets...)
+	whole := len(Read(t, p.bundle("", sets...)))
+	path := p.bundle("--lean", sets...)
+	Equal(t, "it is smaller", len(Read(t, path)) < whole, true)
+	Equal(t, "the scores", reportOf(t, path)["results.csv"], p.results())
+	Lacks(t, strings.Join(slices.Collect(maps.Values(unzip(t, path))), ""), "rabbits")
+	Has(t, runexp(t, exitUsage, "bundle", "--restore", path, "--out", t.TempDir()).stderr, "serves only for reports")
+	Has(t, runexp(t, exitUsage, "report", path, "--set", "report.ensemble=true").stderr, "needs the probabilities")
+}
+
 func TestABundleHasStudentsTextsAndNamesOnlyIfAsked(t *testing.T) {
 	sheet := "student,question_id,question,reference,answer,grade\n"
 	for i := range 60 {

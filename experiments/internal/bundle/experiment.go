@@ -15,6 +15,9 @@ import (
 func (b *Bundle) Experiment(
 	ctx context.Context, config results.Config, download func(name string, done, total int64),
 ) (e *results.Experiment, note string, err error) {
+	if b.index.Lean && config.Ensemble {
+		return nil, "", b.refuse(errLeanEnsemble)
+	}
 	u, err := b.newUnpacker()
 	if err != nil {
 		return nil, "", b.refuse(err)

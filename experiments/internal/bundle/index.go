@@ -36,6 +36,9 @@ type index struct {
 	// Files has the SHA-256 of every other file.
 	Files map[string]string `json:"files"`
 
+	// Lean says that its records are not the store's own, so it cannot be restored.
+	Lean bool `json:"lean,omitempty"`
+
 	Seeds    []int64   `json:"seeds"`
 	Variants []variant `json:"variants"`
 	Corpora  []corpus  `json:"corpora"`

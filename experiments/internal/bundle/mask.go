@@ -29,13 +29,18 @@ func builtInName(d *data.Dataset) string {
 }
 
 // A masker numbers the answers of a user's own data, since their ids may be students' names.
-type masker struct{ numbers map[string]int }
+type masker struct {
+	numbers      map[string]int
+	allQuestions bool
+}
 
-// masked returns a copy with no answer's text. A built-in corpus, which is not ours to pass on, loses its questions'
-// and references' too.
+// masksQuestions is always true for a built-in corpus, which is not ours to pass on.
+func (m masker) masksQuestions(d *data.Dataset) bool { return m.allQuestions || builtInName(d) != "" }
+
+// masked returns a copy with no answer's text. It may lose its questions' and references' too.
 func (m masker) masked(d *data.Dataset) *data.Dataset {
 	out := withAnswers(d, func(a data.Answer) data.Answer { return m.maskedAnswer(d, a) })
-	if builtInName(d) == "" {
+	if !m.masksQuestions(d) {
 		return out
 	}
 	out.Questions = map[string]data.Question{}

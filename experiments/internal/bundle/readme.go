@@ -14,7 +14,10 @@ func readme(s Source) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "The experiment %s, packed by runexp %s.\n\n", s.Experiment.Config.Name, version.String())
 	text.WriteString("runexp report FILE.zip             writes its tables and figures\n")
-	text.WriteString("runexp bundle --restore FILE.zip   merges it into a store\n\n")
+	if !s.Lean {
+		text.WriteString("runexp bundle --restore FILE.zip   merges it into a store\n")
+	}
+	text.WriteString("\n")
 	if s.Texts {
 		text.WriteString("It holds students' answers and their ids, with their grades.\n")
 	} else {

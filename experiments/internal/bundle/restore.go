@@ -16,6 +16,9 @@ import (
 // Restore merges the bundle's records into a store, and its manifest into that of the experiment with a name.
 // It returns how many records were new and how many the store had. It checks everything before it writes.
 func (b *Bundle) Restore(ctx context.Context, s store.Store, name string) (added, held int, err error) {
+	if b.index.Lean {
+		return 0, 0, b.refuse(errors.New("it was made with --lean, so it serves only for reports; run its config again"))
+	}
 	records, manifest, err := b.checkedRecords()
 	if err != nil {
 		return 0, 0, b.refuse(err)

@@ -3,10 +3,12 @@ package bundle
 import (
 	"archive/zip"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
+	"math"
 	"os"
 	"slices"
 	"time"
@@ -27,11 +29,15 @@ type Source struct {
 	// Texts keeps students' answers and their ids, and adds the store's copies of the Data.
 	Texts bool
 	Data  []string
+	// Lean leaves out all that the tables of scores do not need, so that a study of thousands of cells stays small.
+	Lean bool
 	// Inputs are the files that the data came from. A bundle with Texts is no easier to read than they are.
 	Inputs []string
 	// Note is told where a changed bundle of the same name was kept. It may be nil.
 	Note func(text string)
 }
+
+var errLeanEnsemble = errors.New("report.ensemble needs the probabilities, which --lean leaves out")
 
 // CheckOutput refuses a path that a report would not take for a bundle, or that holds anything but an earlier one.
 func CheckOutput(path string) error {
@@ -60,13 +66,16 @@ func hasIndex(path string) bool {
 
 // Write makes a bundle. The same store gives the same bytes.
 func Write(path string, s Source) error {
+	if s.Lean && s.Experiment.Config.Ensemble {
+		return errLeanEnsemble
+	}
 	p := &packer{
 		source:    s,
 		files:     map[string][]byte{},
 		dataFiles: map[*data.Dataset]string{},
 		places:    map[*data.Dataset]map[string]int{},
 		others:    map[string][]data.Answer{},
-		masker:    masker{map[string]int{}},
+		masker:    masker{numbers: map[string]int{}, allQuestions: s.Lean},
 	}
 	if err := p.pack(); err != nil {
 		return err
@@ -117,6 +126,7 @@ func (p *packer) pack() error {
 		x.Cells = append(x.Cells, p.packCell(c))
 	}
 	x.Others = p.others
+	x.Lean = p.source.Lean
 	if p.source.Texts {
 		for _, id := range p.source.Data {
 			p.copy(store.DataFile(id))
@@ -183,7 +193,7 @@ func (p *packer) packCorpus(c *results.Corpus) corpus {
 		Scored:          p.positionsByName(c, c.Scored),
 		References:      map[string]int{},
 		MaskedAnswers:   !p.source.Texts,
-		MaskedQuestions: !p.source.Texts && builtInName(c.Dataset) != "",
+		MaskedQuestions: !p.source.Texts && p.masker.masksQuestions(c.Dataset),
 	}
 	for id, text := range c.References {
 		hasText := func(r data.Reference) bool { return r.Text == text }
@@ -258,6 +268,9 @@ func (p *packer) packCell(c *results.Cell) cell {
 	for _, o := range c.Outcomes {
 		packed := outcome{Corpus: slices.Index(e.Corpora, o.Corpus), Split: o.Split, Selection: o.Selection, Failed: o.Failed}
 		if v := o.Evaluation; v != nil {
+			if p.source.Lean {
+				v = lean(*v)
+			}
 			packed.Evaluation = p.put(storeFolder+store.EvaluationFile(v.Run, v.Epoch, v.Set), v, store.Version)
 			p.copySets(o.Corpus, v.Set)
 		}
@@ -269,9 +282,19 @@ func (p *packer) packCell(c *results.Cell) cell {
 	return out
 }
 
-// copySets leaves out those that would give away the ids which have been masked.
+// lean has no probabilities, and scores to three decimals.
+func lean(e store.Evaluation) *store.Evaluation {
+	e.Probabilities = json.RawMessage("null")
+	e.Scores = slices.Clone(e.Scores)
+	for i, score := range e.Scores {
+		e.Scores[i] = math.Round(1000*score) / 1000
+	}
+	return &e
+}
+
+// copySets leaves out those that would give away the ids which have been masked. Only a restored store needs them.
 func (p *packer) copySets(c *results.Corpus, ids ...string) {
-	if !p.source.Texts && builtInName(c.Dataset) == "" {
+	if p.source.Lean || !p.source.Texts && builtInName(c.Dataset) == "" {
 		return
 	}
 	for _, id := range ids {
