@@ -31,6 +31,8 @@ func harmless() map[string]string {
 
 		"sampling.timeout": "only says when to give up",
 
+		"cost.fitted_to": "only says where the costs came from",
+
 		"llm.url":                 "only says where the model is",
 		"llm.key_variable":        "only says how to be let in",
 		"llm.concurrency":         "only sets the pace",
@@ -72,7 +74,15 @@ func keyCases(t *testing.T) map[string]keyCase {
 	predictedBase := []string{"model.predictions=" + file("a.csv", predicted)}
 	moreGrades := file("more.csv", "id,question_id,answer,grade\na0,q0,Since 0,1\n")
 	other := []string{"data.sets=" + file("other.csv", strings.ReplaceAll(sheet, "Since", "As"))}
+	timed := []string{"sampling.budgets=5m", "cost={question='20s', answer='5s'}"}
+	times := "question_id,seconds,turn\n"
+	for turn := range 9 {
+		times += fmt.Sprintf("q%d,20,%d\n", turn%3, turn)
+	}
 	return map[string]keyCase{
+		"cost.question":           {"10s", timed},
+		"cost.answer":             {"10s", timed},
+		"cost.from":               {file("times.csv", times), timed},
 		"seeds":                   {value: "2"},
 		"model.name":              {value: swapped},
 		"embedding.encoder":       {value: swapped, base: embedding},

@@ -148,7 +148,7 @@ func TestSamplesAreNestedBlindToLabelsAndFollowTheSeed(t *testing.T) {
 
 func TestShapesAreExactOrRefused(t *testing.T) {
 	eachCourse(t, func(d *data.Dataset, r *rand.Rand) {
-		one, two := Budget{1, true}, Budget{2, true}
+		one, two := Budget{amount: 1, percent: true}, Budget{2, true}
 		small := Shape{1 + r.IntN(5), 1 + r.IntN(15)}
 		large := Shape{small.Questions + r.IntN(5), small.Each + r.IntN(15)}
 		s := NewSampler(d.Train, Shapes{"q2a": {one: small, two: large}}, 1)
@@ -176,10 +176,13 @@ func TestShapesAreExactOrRefused(t *testing.T) {
 }
 
 func TestBudgets(t *testing.T) {
-	for text, want := range map[string]string{"10%": "10%", " 2.50 %": "2.5%", "040": "40", "-0%": "0%"} {
+	for text, want := range map[string]string{
+		"10%": "10%", " 2.50 %": "2.5%", "040": "40", "-0%": "0%",
+		"20m": "20m", "90s": "1m30s", "60m": "1h", "1.5h": "1h30m",
+	} {
 		Equal(t, text, Must(ParseBudget(text))(t).String(), want)
 	}
-	for _, text := range []string{"", "%", "101%", "-1", "0.1", "NaN%", "ten", "1e99"} {
+	for _, text := range []string{"", "%", "101%", "-1", "0.1", "NaN%", "ten", "1e99", "-5m", "0s", "20min"} {
 		Fails(t, Err(ParseBudget(text)), "is not a budget")
 	}
 }
@@ -241,7 +244,7 @@ func TestDiverseTakesAnAnswerFromEachCluster(t *testing.T) {
 }
 
 func TestTheQuestionsNeverFallAlongACurve(t *testing.T) {
-	percent := func(amount float64) Budget { return Budget{amount, true} }
+	percent := func(amount float64) Budget { return Budget{amount: amount, percent: true} }
 	// Of 1,010 answers, so the shapes are rounded up and down.
 	shapes := Shapes{
 		"q2s": {percent(1): {12, 1}, percent(2): {20, 1}, percent(5): {24, 2}, percent(10): {24, 4}},

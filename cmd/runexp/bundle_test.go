@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -222,10 +223,11 @@ func TestABundleReplacesOnlyABundle(t *testing.T) {
 func TestABundleOfFormat1OpensWhole(t *testing.T) {
 	path := Path("bundle-v1", "graders.zip")
 	want := Read(t, Path("store-v1-graders", "expected.csv"))
-	Equal(t, "results", reportOf(t, path)["results.csv"], want)
+	newColumns := regexp.MustCompile(`(?m),(questions,cost_seconds|\d*,)$`)
+	Equal(t, "results", newColumns.ReplaceAllString(reportOf(t, path)["results.csv"], ""), want)
 
 	p := project{t, Path("store-v1-graders", "tiny.toml"), t.TempDir()}
 	runexp(t, 0, "bundle", "--restore", path, "--out", p.out)
 	Has(t, p.do(0, "").stderr, "all 2 runs are in the store")
-	Equal(t, "results after a restore", p.results(), want)
+	Equal(t, "results after a restore", newColumns.ReplaceAllString(p.results(), ""), want)
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"runexp/internal/lists"
 	. "runexp/internal/testenv"
 )
 
@@ -151,6 +152,8 @@ func TestAStrategysSampleIsServedAndTimed(t *testing.T) {
 		Check(t, s.process.Wait())
 		hand := Read(t, out, "quiz-hand-grades.csv")
 		Equal(t, "the sample", idsIn(t, hand, "seconds", "1.50", "saw_suggestion", "false"), idsIn(t, selected))
+		turns := lists.Distinct(rows(t, hand), func(row map[string]string) string { return row["turn"] })
+		Equal(t, "turns", len(turns), 3)
 	}
 	Has(t, runexp(t, exitUsage, "serve", quiz, "--strategy", "random").stderr, "need --budget")
 }

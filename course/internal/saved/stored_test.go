@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -16,6 +17,11 @@ import (
 )
 
 // The fixtures must stay as they are.
+
+// withoutTurns returns a file of hand grades without its last column, which is newer than the fixtures.
+func withoutTurns(t testing.TB, path string) string {
+	return regexp.MustCompile(`(?m),(turn|\d*)(\r?)$`).ReplaceAllString(Read(t, path), "$2")
+}
 
 func fixture(t *testing.T, name string) *teacher {
 	dir := Copy(t, name)
@@ -71,7 +77,7 @@ func TestAMissedAuditOfVersion1OpensWhole(test *testing.T) {
 		Equal(t, "rubric", z.Class.Rubric(z.Questions[1])[0].Text, "Name the density")
 		path, _, err := z.Export(Export{Kind: "hand"})
 		Check(t, err)
-		Equal(t, "hand grades", Read(t, path), Read(t, Path(name), "quiz"+handSuffix))
+		Equal(t, "hand grades", withoutTurns(t, path), Read(t, Path(name), "quiz"+handSuffix))
 		path, notes, err := z.Export(Export{Kind: "csv"})
 		Check(t, err)
 		Has(t, advice.Lines(notes), "The audit missed its target")
@@ -156,7 +162,7 @@ func TestTheRubricsOfVersion2KeepTheirScores(test *testing.T) {
 		z := t.resume("quiz")
 		path, _, err := z.Export(Export{Kind: "hand"})
 		Check(t, err)
-		Equal(t, "hand grades", Read(t, path), Read(t, Path(name), "quiz"+handSuffix))
+		Equal(t, "hand grades", withoutTurns(t, path), Read(t, Path(name), "quiz"+handSuffix))
 		countsUp := []bool{z.Class.CountsUp(z.Questions[0]), z.Class.CountsUp(z.Questions[1])}
 		Equal(t, "counting up", countsUp, []bool{true, false})
 		Check(t, z.Class.SetTarget(0.8))
