@@ -32,6 +32,7 @@ type Options struct {
 	Results  io.Writer
 	Note     func(text string)
 	Download func(name string, done, total int64)
+	// Progress is given a negative time left while that is not known.
 	Progress func(task string, share float64, left time.Duration)
 
 	// Program is the runexp command that Submit's jobs run. If it is "", that is the one on the PATH.

@@ -15,6 +15,7 @@ import (
 	"runexp/internal/compute"
 	"runexp/internal/lists"
 	"runexp/internal/table"
+	"runexp/internal/wording"
 	"runexp/train"
 )
 
@@ -63,23 +64,24 @@ func printPlan(ctx context.Context, c command, listRuns bool) error {
 
 func planTotals(e *stored.Experiment, estimate *execute.Estimate, info compute.Info) string {
 	counts := countStates(e.Runs)
-	text := fmt.Sprintf("Plan of %s\n%d runs: %d done, %d failed, %d to do.\n",
-		e.Config.Name, len(e.Runs), counts["done"], counts["failed"], counts["to do"])
+	text := fmt.Sprintf("Plan of %s\n%s: %d done, %d failed, %d to do.\n",
+		e.Config.Name, wording.Count(len(e.Runs), "run"), counts["done"], counts["failed"], counts["to do"])
 	if estimate.Total > 0 {
 		text += fmt.Sprintf("Time: about %s with testing, on %s, in %s.\n",
 			Roughly(estimate.Total), info.Name, info.Precision)
 		text += fmt.Sprintf("Memory: %s. Disk: up to %s for weights and a run's saved state, until the end.\n",
 			gigabytes(estimate.Memory), gigabytes(estimate.Disk))
 	}
-	if estimate.Untimed > 0 {
-		text += fmt.Sprintf("There is no estimate for %d samples, whose kind of grader gives none.\n", estimate.Untimed)
+	if omission := estimate.Omission(); omission != "" {
+		text += omission + "\n"
 	}
 	return text + e.Askers()
 }
 
 // subtotalTable has a row for each variant and budget, and one for each variant that has several budgets.
 func subtotalTable(e *stored.Experiment, estimate *execute.Estimate) *table.Table {
-	t := table.New("By variant and budget", "Variant", "Budget").Numbers("", "Runs", "Done", "Failed", "To do", "Time")
+	t := table.New("By variant and budget", "Variant", "Budget").Numbers("", "Runs", "Done", "Failed", "To do")
+	addRow := withTimes(t, estimate)
 	add := func(v *config.Variant, budget string, cells []*plan.Cell) {
 		var runs []*plan.Run
 		var total time.Duration
@@ -89,7 +91,7 @@ func subtotalTable(e *stored.Experiment, estimate *execute.Estimate) *table.Tabl
 		}
 		runs = lists.Distinct(runs, func(r *plan.Run) *plan.Run { return r })
 		counts := countStates(runs)
-		t.Add(v.Name, budget, len(runs), counts["done"], counts["failed"], counts["to do"], plannedTime(total))
+		addRow(total, v.Name, budget, len(runs), counts["done"], counts["failed"], counts["to do"])
 	}
 	budgetOf := func(c *plan.Cell) string { return c.Budget.String() }
 	for _, v := range e.Config.Variants {
@@ -107,10 +109,23 @@ func subtotalTable(e *stored.Experiment, estimate *execute.Estimate) *table.Tabl
 		t.Note("A run that several rows share counts in the first.")
 	}
 	noteChangedSettings(t, e.Cells)
-	if slices.ContainsFunc(e.Cells, (*plan.Cell).Halves) {
+	halved := lists.Filter(e.Cells, (*plan.Cell).Halves)
+	switch {
+	case slices.ContainsFunc(halved, func(c *plan.Cell) bool { return estimate.Of(c) > 0 }):
 		t.Note("With halving, a pruned run counts as done. The times are for each winner training to its last epoch.")
+	case len(halved) > 0:
+		t.Note("With halving, a pruned run counts as done.")
 	}
 	return t
+}
+
+// withTimes ends a table with a column of times, unless the estimate has none. It returns what adds a row.
+func withTimes(t *table.Table, estimate *execute.Estimate) func(d time.Duration, values ...any) {
+	if estimate.Total == 0 {
+		return func(_ time.Duration, values ...any) { t.Add(values...) }
+	}
+	t.Numbers("", "Time")
+	return func(d time.Duration, values ...any) { t.Add(append(values, plannedTime(d))...) }
 }
 
 // noteChangedSettings says why some runs have another window, or more epochs, than the config's.
@@ -143,7 +158,8 @@ func noteChangedSettings(t *table.Table, cells []*plan.Cell) {
 }
 
 func runTable(e *stored.Experiment, estimate *execute.Estimate) *table.Table {
-	t := table.New("Runs", "Run", "State", "Sample").Numbers("", "Answers", "Rate", "Window", "Epochs", "Time")
+	t := table.New("Runs", "Run", "State", "Sample").Numbers("", "Answers", "Rate", "Window", "Epochs")
+	addRow := withTimes(t, estimate)
 	unfetched := false
 	for _, pin := range e.Manifest.Models {
 		unfetched = unfetched || strings.HasPrefix(pin.Digest, grader.Unfetched)
@@ -158,7 +174,7 @@ func runTable(e *stored.Experiment, estimate *execute.Estimate) *table.Table {
 			state = "pruned"
 		}
 		row := append([]any{id, state, r.Cell}, plannedSettings(r)...)
-		t.Add(append(row, plannedTime(estimate.Runs[r]))...)
+		addRow(estimate.Runs[r], row...)
 	}
 	return t
 }

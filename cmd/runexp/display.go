@@ -54,7 +54,11 @@ func (d *display) download(name string, done, total int64) {
 }
 
 func (d *display) progress(task string, share float64, left time.Duration) {
-	d.show(task, share, experiments.Roughly(left)+" left")
+	remark := "time unknown"
+	if left >= 0 {
+		remark = experiments.Roughly(left) + " left"
+	}
+	d.show(task, share, remark)
 }
 
 func (d *display) show(task string, share float64, remark string) {

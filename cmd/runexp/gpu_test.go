@@ -107,7 +107,7 @@ func TestCUDATakesWhatItsWindowsNeedAndRefusesASmallCardOnce(t *testing.T) {
 
 	t.Setenv("STANDIN_CARDS", "2") // the second is free
 	second := p.start(append(p.args("", large...), "--device", "auto")...)
-	second.await("1 runs, 0 done")
+	second.await("1 run, 0 done")
 	Has(t, Read(t, second.log), "not using the first GPU: the GPU has too little memory")
 	Check(t, second.Process.Kill())
 }

@@ -31,7 +31,7 @@ func TestEachRuleSelectsFromTheSameRuns(t *testing.T) {
 	p := newProject(t)
 	out := p.do(0, "", oneCell("sampling.budgets=100%", "train.epochs=8", "variants.loss.validation.select=loss",
 		"variants.f1.validation.select=macro_f1", "variants.last.validation.select=last")...)
-	Has(t, out.stderr, "1 runs")
+	Has(t, out.stderr, "1 run,")
 	Lacks(t, out.stderr, "replaying")
 	for _, split := range []string{"ua", "uq"} {
 		row := p.row("variant", "f1", "split", split)

@@ -2,6 +2,7 @@ package execute
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
 	"runexp/experiments/internal/plan"
@@ -10,6 +11,7 @@ import (
 	"runexp/internal/compute"
 	"runexp/internal/lists"
 	"runexp/internal/store"
+	"runexp/internal/wording"
 )
 
 // stateCopies is the size of a training's state, in checkpoints: a weight has two moments.
@@ -22,10 +24,9 @@ type Estimate struct {
 	Memory, Disk int64
 	// TooLarge says what would fit, if the work does not fit in the device's free memory.
 	TooLarge error
-	// Untimed counts the unfinished cells whose kind of grader has no estimate. The totals leave them out.
-	Untimed int
 
 	cells     []time.Duration // with their runs, by index
+	untimed   map[int]bool    // the unfinished cells whose kind of grader has no estimate, by index
 	timings   map[*plan.Cell]grader.Timing
 	tests     map[cellSet]time.Duration
 	truncated map[string]int // see grader.Estimate
@@ -48,6 +49,7 @@ func NewEstimate(e *stored.Experiment, d compute.Device, cells []*plan.Cell) (*E
 	est := &Estimate{
 		Runs:      map[*plan.Run]time.Duration{},
 		cells:     make([]time.Duration, len(e.Cells)),
+		untimed:   map[int]bool{},
 		timings:   map[*plan.Cell]grader.Timing{},
 		tests:     map[cellSet]time.Duration{},
 		truncated: map[string]int{},
@@ -60,8 +62,7 @@ func NewEstimate(e *stored.Experiment, d compute.Device, cells []*plan.Cell) (*E
 			continue
 		}
 		if c.Variant.Kind.Estimate == nil {
-			est.Untimed++
-			est.cells[c.Index] = time.Second // only so that the meter counts it
+			est.untimed[c.Index] = true
 			continue
 		}
 		runs := lists.Filter(c.Runs, func(r *plan.Run) bool { return !counted[r] && r.Pending() && c.Train != nil })
@@ -183,6 +184,19 @@ func (est *Estimate) disk(keepWeights bool) int64 {
 
 // Of returns the time of a cell's runs and tests. It is 0 for a grader that has no estimate.
 func (est *Estimate) Of(c *plan.Cell) time.Duration { return est.timings[c].Total }
+
+// Omission says what the totals leave out: the unfinished cells whose kind of grader gives no estimate.
+// It returns "" if there are none.
+func (est *Estimate) Omission() string {
+	if len(est.untimed) == 0 {
+		return ""
+	}
+	samples := wording.Count(len(est.untimed), "sample")
+	if est.Total == 0 {
+		return fmt.Sprintf("The time is not known: the grader of the %s left to do gives no estimate.", samples)
+	}
+	return fmt.Sprintf("The time leaves out %s, whose grader gives no estimate.", samples)
+}
 
 // ofWinners returns the time of the tests that a decided cell still lacks. Choices with one winner share its tests.
 func (est *Estimate) ofWinners(e *stored.Experiment, c *plan.Cell) (total time.Duration) {

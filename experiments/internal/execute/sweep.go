@@ -18,6 +18,7 @@ import (
 	"runexp/grader"
 	"runexp/internal/compute"
 	"runexp/internal/lists"
+	"runexp/internal/wording"
 )
 
 // ErrFailed is wrapped when the input was good, and the work was not all done.
@@ -199,7 +200,8 @@ func failures(w *worker) error {
 // announce says what is about to happen, before it takes hours.
 func announce(e *stored.Experiment, estimate *Estimate, info compute.Info, workers int) {
 	const long = 3 * time.Hour
-	if estimate.Total == 0 && estimate.Untimed == 0 {
+	omission := estimate.Omission()
+	if estimate.Total == 0 && omission == "" {
 		e.Note("%s: all %d runs are in the store", e.Config.Name, len(e.Runs))
 		return
 	}
@@ -214,14 +216,19 @@ func announce(e *stored.Experiment, estimate *Estimate, info compute.Info, worke
 	if workers > 1 {
 		hardware = fmt.Sprintf("%d GPUs, the first %s", workers, info.Name)
 	}
-	e.Note("%s: %d runs, %d done; about %s on %s, in %s",
-		e.Config.Name, len(e.Runs), done, Roughly(total), hardware, info.Precision)
-	if estimate.Untimed > 0 {
-		e.Note("That leaves out %d samples whose grader has no estimate.", estimate.Untimed)
+	counts := fmt.Sprintf("%s: %s, %d done", e.Config.Name, wording.Count(len(e.Runs), "run"), done)
+	if total > 0 {
+		e.Note("%s; about %s on %s, in %s", counts, Roughly(total), hardware, info.Precision)
+	} else {
+		e.Note("%s", counts)
+	}
+	if omission != "" {
+		e.Note("%s", omission)
 	}
 	if total > long {
 		e.Note("This will take about %s here. `runexp laptop` is a light version that takes under an hour, "+
-			"and `runexp plan` shows where the time goes. You can stop at any time: the same command goes on from there.",
+			"and `runexp plan` shows where the time goes and what would shorten it. "+
+			"You can stop at any time: the same command goes on from there.",
 			Roughly(total))
 	}
 	for _, name := range lists.Distinct(e.Corpora, func(c *plan.Corpus) string { return c.Name }) {
