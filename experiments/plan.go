@@ -19,8 +19,8 @@ import (
 	"runexp/train"
 )
 
-// Plan counts the runs, in all and by variant and budget, and says what those that are missing will take. It changes
-// nothing in the store, and downloads no weights.
+// Plan counts the runs, in all and by variant and budget, and says what those that are missing will take. If that
+// is long, it says what would shorten it. It changes nothing in the store, and downloads no weights.
 func Plan(ctx context.Context, o Options) error { return printPlan(ctx, newCommand(o), false) }
 
 // PlanRuns is Plan with a list of every run.
@@ -59,7 +59,15 @@ func printPlan(ctx context.Context, c command, listRuns bool) error {
 	if listRuns {
 		parts = append(parts, runTable(e, estimate).Text())
 	}
-	return c.print(strings.Join(parts, "\n"))
+	if err := c.print(strings.Join(parts, "\n")); err != nil {
+		return err
+	}
+	// These take a few seconds more, in which the plan can be read.
+	shorter, err := shorterPlans(ctx, e, device, estimate)
+	if err != nil {
+		return err
+	}
+	return c.print(shorterText(shorter))
 }
 
 func planTotals(e *stored.Experiment, estimate *execute.Estimate, info compute.Info) string {
@@ -160,10 +168,7 @@ func noteChangedSettings(t *table.Table, cells []*plan.Cell) {
 func runTable(e *stored.Experiment, estimate *execute.Estimate) *table.Table {
 	t := table.New("Runs", "Run", "State", "Sample").Numbers("", "Answers", "Rate", "Window", "Epochs")
 	addRow := withTimes(t, estimate)
-	unfetched := false
-	for _, pin := range e.Manifest.Models {
-		unfetched = unfetched || strings.HasPrefix(pin.Digest, grader.Unfetched)
-	}
+	unfetched := len(unfetchedModels(e)) > 0
 	for _, r := range e.Runs {
 		id := r.ID
 		if unfetched && r.Pending() {
@@ -177,6 +182,16 @@ func runTable(e *stored.Experiment, estimate *execute.Estimate) *table.Table {
 		addRow(estimate.Runs[r], row...)
 	}
 	return t
+}
+
+// unfetchedModels returns the keys of the models that could not be had, and that the plan knows only in outline.
+func unfetchedModels(e *stored.Experiment) (keys []string) {
+	for key, pin := range e.Manifest.Models {
+		if strings.HasPrefix(pin.Digest, grader.Unfetched) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
 }
 
 func countStates(runs []*plan.Run) map[string]int {

@@ -56,7 +56,7 @@ func (s Settings) Script(j Job) string {
 	for _, flag := range s.Flags {
 		lines = append(lines, "#SBATCH "+flag)
 	}
-	lines = append(lines, "cd "+quote(j.Dir)+" || exit")
+	lines = append(lines, "cd "+Quote(j.Dir)+" || exit")
 	lines = append(lines, s.Setup...)
 	lines = append(lines, commandLine(j))
 	return strings.Join(lines, "\n") + "\n"
@@ -106,7 +106,7 @@ func (s Settings) gpuDirective(user flags) directive {
 func commandLine(j Job) string {
 	words := []string{"exec"}
 	for _, word := range j.Command {
-		words = append(words, quote(word))
+		words = append(words, Quote(word))
 	}
 	if j.Tasks != nil {
 		words = append(words, "--task", `"$SLURM_ARRAY_TASK_ID"`)
@@ -138,8 +138,8 @@ func (s Settings) array(tasks []int) string {
 
 var plain = regexp.MustCompile(`^[\w%+,./:=@-]+$`)
 
-// quote makes one word for the shell.
-func quote(text string) string {
+// Quote makes one word for the shell.
+func Quote(text string) string {
 	if plain.MatchString(text) {
 		return text
 	}

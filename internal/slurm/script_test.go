@@ -131,7 +131,7 @@ func TestAQuotedWordReachesTheCommandUnchanged(t *testing.T) {
 	NeedProgram(t, "bash")
 	words := []string{"", "plain", "a b", `it's "so"`, "$HOME `pwd` $(pwd)", `\n*?~#;&`, "two\nlines", "é電"}
 	for _, word := range words {
-		out := Must(exec.Command("bash", "-c", "printf '<%s>' "+quote(word)).Output())(t)
+		out := Must(exec.Command("bash", "-c", "printf '<%s>' "+Quote(word)).Output())(t)
 		Equal(t, "word", string(out), "<"+word+">")
 	}
 }

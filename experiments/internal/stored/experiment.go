@@ -47,25 +47,45 @@ type Experiment struct {
 	// Numerics is that of the runs' names.
 	Numerics int
 
-	data *loader
+	data  *loader
+	kinds []grader.Kind
 }
 
 // Open reads a config and draws its samples. Its runs have no names until OpenLearners and Name.
 func Open(ctx context.Context, o Options) (*Experiment, error) {
-	c, err := config.Load(o.Config, o.Overrides, o.Kinds())
+	return open(ctx, o, o.Kinds(), map[string][]plan.Dataset{})
+}
+
+// With opens the experiment again under further overrides, in the same precision and with no notes. The two share the
+// data, and whatever their kinds of grader have opened or timed, so they must not be used at the same time.
+func (e *Experiment) With(ctx context.Context, overrides []string) (*Experiment, error) {
+	o := e.Options
+	o.Overrides = slices.Concat(o.Overrides, overrides)
+	o.Note = func(string, ...any) {}
+	other, err := open(ctx, o, e.kinds, maps.Clone(e.data.loaded))
+	if err != nil {
+		return nil, err
+	}
+	other.Manifest.Precision = e.Manifest.Precision
+	return other, nil
+}
+
+// open takes the data that has been loaded already, by dataKey.
+func open(ctx context.Context, o Options, kinds []grader.Kind, loaded map[string][]plan.Dataset) (*Experiment, error) {
+	c, err := config.Load(o.Config, o.Overrides, kinds)
 	if err != nil {
 		return nil, err
 	}
 	if c.BuiltIn != "" {
 		o.Note("using the built-in %s", c.BuiltIn)
 	}
-	e := &Experiment{Options: o, Store: store.Store{Dir: o.Out}}
+	e := &Experiment{Options: o, Store: store.Store{Dir: o.Out}, kinds: kinds}
 	e.Records = newRecords(e.Store, o.Skim, e.Note)
 	e.Manifest, err = readManifest(c, e.Records)
 	if err != nil {
 		return nil, err
 	}
-	e.data = &loader{options: o, store: e.Store, pinned: e.Manifest.Data, loaded: map[string][]plan.Dataset{}}
+	e.data = &loader{options: o, store: e.Store, pinned: e.Manifest.Data, loaded: loaded}
 	load := func(v *config.Variant, place grader.Place) ([]plan.Dataset, error) { return e.data.load(ctx, v, place) }
 	rules := plan.CurrentRules
 	if o.AsStored && e.Manifest.Found {

@@ -9,21 +9,29 @@ import (
 	"runexp/train"
 )
 
+// speeds are the timings that a kind has made. It keeps them, so that its estimates can be compared.
+type speeds map[deviceSize]train.Speed
+
+type deviceSize struct {
+	device compute.Device
+	size   models.Size
+}
+
 // An estimator adds up the time and the memory of workloads on a device.
 type estimator struct {
 	device compute.Device
 	sizes  map[*models.Checkpoint]models.Size
-	speeds map[models.Size]train.Speed
+	speeds speeds
 	tokens *counter
 	demand *demand
 }
 
 // estimate times the device on each model, which needs no weights.
-func estimate(d compute.Device, workloads []grader.Workload) (grader.Estimate, error) {
+func (s speeds) estimate(d compute.Device, workloads []grader.Workload) (grader.Estimate, error) {
 	e := &estimator{
 		device: d,
 		sizes:  map[*models.Checkpoint]models.Size{},
-		speeds: map[models.Size]train.Speed{},
+		speeds: s,
 		tokens: newCounter(),
 		demand: newDemand(),
 	}
@@ -44,14 +52,19 @@ func estimate(d compute.Device, workloads []grader.Workload) (grader.Estimate, e
 }
 
 // measure returns a model's size, and times the device on it if that is a new one.
-func (e *estimator) measure(model *models.Checkpoint) (size models.Size, err error) {
+func (e *estimator) measure(model *models.Checkpoint) (models.Size, error) {
 	size, known := e.sizes[model]
 	if !known {
 		size = model.Size()
 		e.sizes[model] = size
 	}
-	if _, timed := e.speeds[size]; !timed {
-		e.speeds[size], err = train.Measure(size, e.device)
+	key := deviceSize{e.device, size}
+	if _, timed := e.speeds[key]; timed {
+		return size, nil
+	}
+	speed, err := train.Measure(size, e.device)
+	if err == nil {
+		e.speeds[key] = speed
 	}
 	return size, err
 }
@@ -62,7 +75,7 @@ func (e *estimator) add(l *learner, w grader.Workload) (grader.Timing, error) {
 	if err != nil {
 		return grader.Timing{}, err
 	}
-	speed := e.speeds[size]
+	speed := e.speeds[deviceSize{e.device, size}]
 	timing := grader.Timing{
 		Total:          speed.Time(0, 0, w.Winners),
 		SecondsPerWork: speed.SecondsPerCost(),

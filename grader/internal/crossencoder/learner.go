@@ -25,7 +25,7 @@ func Kind() grader.Kind {
 		Name:     "crossencoder",
 		Reads:    []string{"model.name", "model.revision", "model.classes", "input", "train", "data.nli"},
 		IsExport: isExport,
-		Estimate: estimate,
+		Estimate: speeds{}.estimate,
 		OnDevice: true,
 		New: func(s grader.Spec) (grader.Learner, error) {
 			if err := checkGradedReferences(s); err != nil {
