@@ -148,7 +148,7 @@ func TestSamplesAreNestedBlindToLabelsAndFollowTheSeed(t *testing.T) {
 
 func TestShapesAreExactOrRefused(t *testing.T) {
 	eachCourse(t, func(d *data.Dataset, r *rand.Rand) {
-		one, two := Budget{amount: 1, percent: true}, Budget{2, true}
+		one, two := Budget{amount: 1, percent: true}, Budget{amount: 2, percent: true}
 		small := Shape{1 + r.IntN(5), 1 + r.IntN(15)}
 		large := Shape{small.Questions + r.IntN(5), small.Each + r.IntN(15)}
 		s := NewSampler(d.Train, Shapes{"q2a": {one: small, two: large}}, 1)
