@@ -153,6 +153,10 @@ func TestARASAGsAnswersFindTheirQuestionsByTypeAndNumber(t *testing.T) {
 	Equal(t, "reference", d.Questions["2.1"].References, []Reference{{Text: "غياب الضوء"}})
 	Equal(t, "full marks", d.Questions["2.1"].Scale.Max, 5)
 	Has(t, advice.Lines(d.Notes), "1 are blank")
+	Equal(t, "annotators", Must(o.Annotators(t.Context(), filepath.Join(dir, "answers.xml"), d, nil, nil))(t), []Annotator{
+		{Name: "mark1", Grades: map[string]string{"1.2/1": "1", "2.1/1": "1"}},
+		{Name: "mark2", Grades: map[string]string{"1.2/1": "2", "2.1/1": "2"}},
+	})
 }
 
 func TestSemEvalsAnswersWithNoLabelAreNotGraded(t *testing.T) {

@@ -55,6 +55,8 @@ type Dataset struct {
 	// The answers that have no grade, and how the files were understood.
 	Ungraded []Answer          `json:"-"`
 	Notes    []*advice.Message `json:"-"`
+	// Annotators are for the caller to set, from Options.Annotators. They are no part of a data set's id.
+	Annotators []Annotator `json:"-"`
 
 	laidOut bool // it was read from a folder in SemEval's layout or Mohler's
 }

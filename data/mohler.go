@@ -56,18 +56,27 @@ func (o Options) rescore(folder string, sets []*Dataset) error {
 	if len(sets) != 1 || !o.WantsOtherScores(sets[0]) {
 		return nil
 	}
-	files, done, err := corpus.OpenFolder(folder)
+	single, err := readMohlerAt(folder, o.Annotator())
 	if err != nil {
 		return err
-	}
-	defer done()
-	single, err := readMohler(files, mohlerRoot(files), o.Annotator())
-	if err != nil {
-		return fmt.Errorf("%s: %w", folder, err)
 	}
 	sets[0].Train = single.Train
 	sets[0].Name += "-" + o.Annotator()
 	return nil
+}
+
+// readMohlerAt reads the data in a folder or a zip with one grader's scores.
+func readMohlerAt(folder, annotator string) (*Dataset, error) {
+	files, done, err := corpus.OpenFolder(folder)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	d, err := readMohler(files, mohlerRoot(files), annotator)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", folder, err)
+	}
+	return d, nil
 }
 
 // A mohlerReader fills a data set from the files under root.

@@ -49,6 +49,7 @@ func writeBundle(ctx context.Context, c command, path string, texts bool) error 
 	for _, corpus := range e.Corpora {
 		source.Data = append(source.Data, corpus.DataID)
 	}
+	source.Data = append(source.Data, e.AnnotatorIDs()...)
 	if err := bundle.Write(path, source); err != nil {
 		return err
 	}

@@ -134,6 +134,8 @@ func keyCases(t *testing.T) map[string]keyCase {
 		"data.reference_seed":     {"2", own},
 		"data.splits":             {value: file("splits.csv", "answer_id,role\nice.1,ua\n")},
 		"data.missing_as_wrong":   {"true", llm},
+		"data.annotators":         {"bob", []string{sheetKey(t, twiceGraded())}},
+		"data.label_noise":        {value: "0.3"},
 		"data.max_train":          {value: "10"},
 		"data.max_validation":     {value: "1"},
 		"data.max_test":           {value: "10"},

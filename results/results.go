@@ -22,6 +22,7 @@ type (
 	Start      = input.Start
 	Caps       = input.Caps
 	Corpus     = input.Corpus
+	Opinions   = input.Opinions
 	Cell       = input.Cell
 	Outcome    = input.Outcome
 

@@ -9,7 +9,12 @@ type arasagAnswer struct {
 	Question string  `xml:"Question_ID"`
 	Text     *string `xml:"Answer_Arabic"`
 	Score    string  `xml:"Average_Mark"`
+	Mark1    string  `xml:"Mark1"`
+	Mark2    string  `xml:"Mark2"`
 }
+
+// ARASAGAnnotators returns the columns that have the marks of AR-ASAG's two people.
+func ARASAGAnnotators() []string { return []string{"mark1", "mark2"} }
 
 type arasagQuestion struct {
 	Type      string `xml:"Question_Type"`
@@ -21,13 +26,14 @@ type arasagQuestion struct {
 func arasagAnswerTable(answers []Located[arasagAnswer]) *Table {
 	const fullMarks = "5"
 	t := &Table{Header: []string{"answer_id", "question_id", "answer", "score", "max_score"}}
+	t.Header = append(t.Header, ARASAGAnnotators()...)
 	for _, located := range answers {
 		a := located.Value
 		text := ""
 		if a.Text != nil {
 			text = *a.Text
 		}
-		t.add("", located.Line, a.ID, a.Question, text, a.Score, fullMarks)
+		t.add("", located.Line, a.ID, a.Question, text, a.Score, fullMarks, a.Mark1, a.Mark2)
 	}
 	return t
 }

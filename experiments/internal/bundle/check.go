@@ -51,6 +51,20 @@ func validCorpus(c *results.Corpus) bool {
 			return false
 		}
 	}
+	return !slices.ContainsFunc(c.Opinions, func(o results.Opinions) bool { return !validOpinions(c, o) })
+}
+
+func validOpinions(c *results.Corpus, o results.Opinions) bool {
+	for split, answers := range c.Scored {
+		if len(o.Grades[split]) != len(answers) {
+			return false
+		}
+		for i, grade := range o.Grades[split] {
+			if grade != "" && !slices.Contains(c.Labels, c.WithGrade(answers[i], grade).Label) {
+				return false
+			}
+		}
+	}
 	return true
 }
 

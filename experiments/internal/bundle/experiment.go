@@ -142,6 +142,7 @@ func (u *unpacker) corpus(c corpus) *results.Corpus {
 		Validation:      u.answersByName(d, c.Validation),
 		Scored:          u.answersByName(d, c.Scored),
 		References:      map[string]string{},
+		Opinions:        c.Opinions,
 		MaskedAnswers:   c.MaskedAnswers && !d.unmasked,
 		MaskedQuestions: c.MaskedQuestions && !d.unmasked,
 	}

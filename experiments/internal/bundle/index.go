@@ -58,6 +58,7 @@ type corpus struct {
 	Validation      map[string]positions `json:"validation"`
 	Scored          map[string]positions `json:"scored"`
 	References      map[string]int       `json:"references"` // the one that was read, by question; -1 for none
+	Opinions        []results.Opinions   `json:"opinions,omitempty"`
 	MaskedAnswers   bool                 `json:"masked_answers"`
 	MaskedQuestions bool                 `json:"masked_questions"`
 }

@@ -182,6 +182,7 @@ func (p *packer) packCorpus(c *results.Corpus) corpus {
 		Validation:      p.positionsByName(c, c.Validation),
 		Scored:          p.positionsByName(c, c.Scored),
 		References:      map[string]int{},
+		Opinions:        c.Opinions,
 		MaskedAnswers:   !p.source.Texts,
 		MaskedQuestions: !p.source.Texts && builtInName(c.Dataset) != "",
 	}

@@ -25,6 +25,8 @@ func readData(r *reader, v *Variant) {
 	v.Tests = list(r, "data.tests", choice(data.Splits()...))
 	v.Splits = readPath(r, "data.splits").Resolved
 	v.Reading = readReading(r)
+	v.Annotators = list(r, "data.annotators", nonEmpty)
+	v.LabelNoise = one(r, "data.label_noise", share())
 	v.MissingAsWrong = one(r, "data.missing_as_wrong", boolean)
 
 	v.ReferenceSeed = one(r, "data.reference_seed", optional(seed))

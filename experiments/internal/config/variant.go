@@ -34,6 +34,11 @@ type Variant struct {
 	ReferenceSeed *int64 // nil for each question's first reference
 	AllReferences bool
 
+	// Annotators are the people whose grades are trained and validated on. With none, the usual grades are.
+	Annotators []string
+	// LabelNoise is the chance that a training or validation label is changed.
+	LabelNoise float64
+
 	// MissingAsWrong scores an answer that the grader left without a grade as wrong.
 	MissingAsWrong bool
 
@@ -73,6 +78,9 @@ func (v *Variant) Stage() int {
 	}
 	return v.Start.Variant.Stage() + 1
 }
+
+// Opinions returns how many labels a graded answer takes.
+func (v *Variant) Opinions() int { return max(1, len(v.Annotators)) }
 
 // Validation says how to cut a data set's validation sets.
 func (v *Variant) Validation(dataset string) sampling.Validation {

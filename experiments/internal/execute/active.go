@@ -82,7 +82,7 @@ func (l *activeLearner) byDoubt(ctx context.Context, n int) ([]data.Answer, erro
 	if err != nil {
 		return nil, err
 	}
-	soFar := &plan.Set{Corpus: c.Corpus, Answers: c.Active.Complete(l.chosen)}
+	soFar := &plan.Set{Corpus: c.Corpus, Answers: c.Labelled(c.Active.Complete(l.chosen))}
 	g, err := c.Active.Asker.Fit(ctx, grader.Sample{Answers: soFar.Graded()})
 	if err != nil {
 		return nil, err

@@ -94,7 +94,7 @@ func requestOf(c *plan.Cell, pool, chosen []data.Answer) chooser.Request {
 	for _, a := range pool {
 		r.Pool = append(r.Pool, ungraded(a))
 	}
-	for _, a := range chosen {
+	for _, a := range c.Labelled(chosen) {
 		graded := chooser.Graded{Answer: ungraded(a), Label: a.Label}
 		if c.Corpus.Scores {
 			graded.Score = &a.Score

@@ -30,7 +30,7 @@ type Active struct {
 // The rounds train with the grid's first point.
 func nameSample(c *Cell, identity []any, arithmetic Arithmetic, rules Rules) {
 	v := c.Variant
-	pool := c.Corpus.Set(c.Pool)
+	pool := c.labelledSet(c.Pool)
 	rule := []any{
 		c.Strategy, pool.ID, c.Active.placeholder.ID, c.SampleSeed(), c.trainSeed(), v.Rounds, v.Candidates, v.Grid[0],
 	}
@@ -93,7 +93,7 @@ func RoundRun(c *Cell, id string, chosen []data.Answer) *Run {
 		return r
 	}
 	soFar.Augmenter = c.Augmenter
-	soFar.Train = c.Corpus.Set(c.Active.Complete(chosen))
+	soFar.Train = c.labelledSet(c.Active.Complete(chosen))
 	r.settings = soFar.grid()[0]
 	return r
 }

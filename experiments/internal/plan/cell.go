@@ -56,8 +56,8 @@ func (c *Cell) String() string {
 	return strings.Join(lists.Filter(parts, func(s string) bool { return s != "default" && s != NoStrategy }), ", ")
 }
 
-// Share returns the part of the pool that the budget is.
-func (c *Cell) Share() float64 { return c.Budget.Ratio(len(c.Corpus.Pool)) }
+// Share returns the part of the pool that the budget pays for.
+func (c *Cell) Share() float64 { return answersShare(c.Variant, c.Corpus, c.Budget) }
 
 // Trainable returns nil unless the cell's learner is trained by epochs.
 func (c *Cell) Trainable() grader.Trainable {

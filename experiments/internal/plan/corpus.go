@@ -21,8 +21,8 @@ type Corpus struct {
 
 	questions map[string]*grader.Question
 	fixed     *fixedSplits
-	ids       map[string]bool // of the answers, before any were rearranged or set aside
-	heldOut   bool            // runexp made its test sets
+	answers   map[string]data.Answer // by id, before any were rearranged or set aside
+	heldOut   bool                   // runexp made its test sets
 	namer     namer
 	// trainingAnswers returns the pool and the validation sets.
 	trainingAnswers func() []data.Answer
@@ -32,7 +32,10 @@ type Corpus struct {
 func (c *Corpus) Question(id string) *grader.Question { return c.questions[id] }
 
 // HasAnswer reports whether the data has an answer, be it in a set that the experiment does not use.
-func (c *Corpus) HasAnswer(id string) bool { return c.ids[id] }
+func (c *Corpus) HasAnswer(id string) bool {
+	_, found := c.answers[id]
+	return found
+}
 
 // A Set is answers of a corpus, named by their content and order.
 type Set struct {

@@ -167,7 +167,10 @@ func (c *cutter) cut(v *config.Variant, d testable) (*Corpus, error) {
 	corpus := newCorpus(v, Dataset{arranged, d.ID}, split)
 	corpus.fixed = fixed
 	corpus.heldOut = d.holdOut != ""
-	corpus.ids = idsOf(d.All())
+	corpus.answers = map[string]data.Answer{}
+	for _, a := range d.All() {
+		corpus.answers[a.ID] = a
+	}
 	c.byRule[key] = corpus
 	c.corpora = append(c.corpora, corpus)
 	return corpus, nil

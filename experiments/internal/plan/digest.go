@@ -32,6 +32,9 @@ const digestSize = 16
 type digest struct {
 	sum   [digestSize]byte
 	bytes int // of text
+	// The grade that it was made with. A cell may give the answer another.
+	label string
+	score float64
 }
 
 // Set names some of the corpus's answers, of which there must be at least one.
@@ -45,7 +48,7 @@ func (c *Corpus) Set(answers []data.Answer) *Set {
 	sums := make([]byte, 0, digestSize*len(answers))
 	for _, a := range answers {
 		d, known := c.namer.training[a.ID]
-		if !known {
+		if !known || d.label != a.Label || d.score != a.Score {
 			d = c.digestOf(a)
 		}
 		sums = append(sums, d.sum[:]...)
@@ -75,5 +78,6 @@ func (c *Corpus) digestOf(a data.Answer) digest {
 		text = fmt.Appendln(text, a.Score, q.Scale)
 	}
 	sum := sha256.Sum256(text)
-	return digest{sum: [digestSize]byte(sum[:]), bytes: len(q.Text) + len(a.Text) + len(q.References[0])}
+	bytes := len(q.Text) + len(a.Text) + len(q.References[0])
+	return digest{sum: [digestSize]byte(sum[:]), bytes: bytes, label: a.Label, score: a.Score}
 }

@@ -150,11 +150,14 @@ func (d *drawer) drawCorpus(v *config.Variant, corpus *Corpus, tests []Test) err
 	if err := checkTraining(v, corpus); err != nil {
 		return err
 	}
+	if err := checkAnnotators(v, corpus); err != nil {
+		return err
+	}
 	seeds := d.plan.Config.Seeds
 	samplers := d.newSamplers(v, corpus)
 	for _, budget := range v.Budgets {
 		strategies := v.Strategies
-		if share := budget.Ratio(len(corpus.Pool)); share == 0 || share == 1 {
+		if share := answersShare(v, corpus, budget); share == 0 || share == 1 {
 			strategies = []string{NoStrategy}
 		}
 		for _, strategy := range strategies {
@@ -177,10 +180,10 @@ func (d *drawer) noteMissedShape(c *Cell, sampler *sampling.Sampler) {
 	if strategy == "diverse" || c.Active != nil {
 		strategy = "q2s"
 	}
-	if c.AllChosen || c.listed || !sampler.Misses(strategy, c.Budget) {
+	if c.AllChosen || c.listed || !sampler.Misses(strategy, c.answersBudget()) {
 		return
 	}
-	shape := c.Variant.Shapes[c.Corpus.Name][strategy][c.Budget]
+	shape := c.Variant.Shapes[c.Corpus.Name][strategy][c.answersBudget()]
 	text := fmt.Sprintf("%s, %s, %s: data.score_on leaves too few questions for the shape %dx%d, "+
 		"so the sample has as many answers in another shape", c.Corpus.Name, strategy, c.Budget, shape.Questions, shape.Each)
 	if !slices.Contains(d.noted, text) {

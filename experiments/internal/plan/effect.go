@@ -32,6 +32,10 @@ func (u use) holdsOut() bool {
 	return u.hasData(func(d *data.Dataset) bool { return !hasOwnTests(d) })
 }
 
+func (u use) hasSample() bool {
+	return slices.ContainsFunc(u.Budgets, func(b sampling.Budget) bool { return b.Ratio(1) > 0 })
+}
+
 func (u use) doubts() bool { return slices.Contains(u.Strategies, sampling.Doubt) }
 
 func (u use) isActive() bool { return slices.ContainsFunc(u.Strategies, sampling.IsActive) }
@@ -118,6 +122,11 @@ func conditions() []condition {
 		},
 		needs: "is for a sheet of scores, and none of the data is one",
 		on:    onData,
+	}, {
+		keys:  []string{"data.annotators", "data.label_noise"},
+		holds: use.hasSample,
+		needs: "is for the labels that a grader learns from, and needs a budget above 0",
+		on:    []string{"sampling.budgets"},
 	}, {
 		keys:  []string{"data.test_share"},
 		holds: func(u use) bool { return u.holdsOut() && u.HoldOut.Folds == 0 },

@@ -123,7 +123,9 @@ func (t namedTable) check(p *Plan, v *config.Variant, names []string) (notes []s
 func unusedShapes(p *Plan) (notes []string) {
 	var budgets []sampling.Budget
 	for _, v := range p.Config.Variants {
-		budgets = append(budgets, v.Budgets...)
+		for _, b := range v.Budgets {
+			budgets = append(budgets, b.SharedBy(v.Opinions()))
+		}
 	}
 	for _, v := range p.Config.Variants {
 		for _, k := range p.Config.NamedKeys(v, "sampling.shapes") {

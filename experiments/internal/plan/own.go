@@ -24,7 +24,7 @@ func (c *Cell) Rounds() int { return min(c.Variant.Rounds, len(c.Active.Template
 
 // CommandName names all that a cell's command is and is told. No learner is in it, so variants share the choices.
 func CommandName(c *Cell) string {
-	pool := c.Corpus.Set(c.Pool)
+	pool := c.labelledSet(c.Pool)
 	return store.ID("command", chooser.Version, c.Command().Args, c.Active.Files, c.Strategy,
 		c.Corpus.Name, c.Corpus.Labels, pool.ID, c.SampleSeed(), len(c.Active.Template), c.Rounds())
 }
@@ -41,10 +41,12 @@ func (p *Plan) SplitsFile(v *config.Variant) string {
 }
 
 // DescribeSamples returns a sentence, and a space, for each strategy whose samples a file or a command gave. Before
-// those, it says if the samples took the place of the validation sets.
+// those, it says whose labels they had, and if they took the place of the validation sets.
 func (p *Plan) DescribeSamples(v *config.Variant) string {
 	var text strings.Builder
-	text.WriteString(describeUnselected(lists.Filter(p.Cells, func(c *Cell) bool { return c.Variant == v })))
+	all := lists.Filter(p.Cells, func(c *Cell) bool { return c.Variant == v })
+	text.WriteString(describeLabels(v, all))
+	text.WriteString(describeUnselected(all))
 	cells := lists.Filter(p.Cells, func(c *Cell) bool { return c.Variant == v && (c.listed || c.Command() != nil) })
 	for _, strategy := range lists.Distinct(cells, func(c *Cell) string { return c.Strategy }) {
 		own := lists.Filter(cells, func(c *Cell) bool { return c.Strategy == strategy })

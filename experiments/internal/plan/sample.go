@@ -23,7 +23,7 @@ func (d *drawer) drawSample(c *Cell, sampler *sampling.Sampler) error {
 	}
 	c.Pool = c.Corpus.Pool
 	c.AllChosen = d.choosesAll(c)
-	budget := c.Budget
+	budget := c.answersBudget()
 	if c.AllChosen {
 		var err error
 		budget, sampler, err = spendOnSample(c, sampler)
@@ -48,14 +48,14 @@ func (d *drawer) drawSample(c *Cell, sampler *sampling.Sampler) error {
 		case !c.selects():
 			merged = append(merged, held...)
 		case len(held) > 0 && (c.validates() || kind.External):
-			c.Validation[selection] = c.Corpus.Set(held)
+			c.Validation[selection] = c.labelledSet(held)
 		}
 	}
 	all := sample
 	if len(merged) > 0 {
 		all = slices.Concat(sample, merged)
 	}
-	c.Train = c.Corpus.Set(sortedByID(all))
+	c.Train = c.labelledSet(sortedByID(all))
 	if c.Active != nil {
 		c.Active.Template = sample
 		c.Active.merged = merged

@@ -22,9 +22,9 @@ func (d *drawer) choosesAll(c *Cell) bool {
 // then, and the sampler of the cell's Pool.
 func spendOnSample(c *Cell, sampler *sampling.Sampler) (sampling.Budget, *sampling.Sampler, error) {
 	if !c.Budget.IsShare() {
-		return c.Budget, sampler, nil
+		return c.answersBudget(), sampler, nil
 	}
-	n, err := sampler.Size(c.Strategy, c.Budget)
+	n, err := sampler.Size(c.Strategy, c.answersBudget())
 	if err != nil {
 		return c.Budget, nil, err
 	}

@@ -18,6 +18,9 @@ type loader struct {
 	store   store.Store
 	pinned  map[string][]string // the manifest's names of the copies
 	loaded  map[string][]plan.Dataset
+
+	config     *config.Config
+	annotators map[string]*annotatorsRecord // by their key in the manifest
 }
 
 // dataKey names an entry of data.sets, as a variant reads it, in the manifest.
@@ -44,6 +47,7 @@ func (l *loader) load(ctx context.Context, v *config.Variant, place grader.Place
 	if len(sets) == 1 && !l.options.AsStored && v.Reading.Resolved.WantsOtherScores(sets[0].Dataset) {
 		sets = nil // a migration: the copy is from when data.columns.grade was passed over
 	}
+	copied := sets != nil
 	if sets == nil {
 		sets = l.meanScores(ctx, v, place)
 	}
@@ -56,6 +60,9 @@ func (l *loader) load(ctx context.Context, v *config.Variant, place grader.Place
 		if err != nil {
 			return nil, err
 		}
+	}
+	if err := l.addAnnotators(ctx, v, place, sets, copied); err != nil {
+		return nil, err
 	}
 	l.loaded[key] = sets
 	return sets, nil

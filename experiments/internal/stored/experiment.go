@@ -65,7 +65,14 @@ func Open(ctx context.Context, o Options) (*Experiment, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.data = &loader{options: o, store: e.Store, pinned: e.Manifest.Data, loaded: map[string][]plan.Dataset{}}
+	e.data = &loader{
+		options:    o,
+		store:      e.Store,
+		pinned:     e.Manifest.Data,
+		loaded:     map[string][]plan.Dataset{},
+		config:     c,
+		annotators: map[string]*annotatorsRecord{},
+	}
 	load := func(v *config.Variant, place grader.Place) ([]plan.Dataset, error) { return e.data.load(ctx, v, place) }
 	rules := plan.CurrentRules
 	if o.AsStored && e.Manifest.Found {
@@ -136,9 +143,14 @@ func (e *Experiment) Pin(ctx context.Context, settle func() error) error {
 				}
 			}
 		}
+		if err := e.pinAnnotators(); err != nil {
+			return err
+		}
 		return settle()
 	})
 }
 
 // DataKeys returns the keys of Manifest.Data that the config uses.
-func (e *Experiment) DataKeys() []string { return slices.Sorted(maps.Keys(e.data.loaded)) }
+func (e *Experiment) DataKeys() []string {
+	return append(slices.Sorted(maps.Keys(e.data.loaded)), slices.Sorted(maps.Keys(e.data.annotators))...)
+}

@@ -119,7 +119,7 @@ func (r *Records) ReadChosen(c *plan.Cell) error {
 	if err != nil {
 		return err
 	}
-	c.Train.Answers = answers
+	c.Train.Answers = c.Labelled(answers)
 	c.Active.Chosen = true
 	return nil
 }

@@ -62,6 +62,7 @@ func corpusOf(c *plan.Corpus) *results.Corpus {
 		Validation: c.Validation,
 		Scored:     map[string][]data.Answer{},
 		References: map[string]string{},
+		Opinions:   opinionsOf(c),
 	}
 	for split, set := range c.TestSets {
 		out.Scored[split] = set.Answers
@@ -79,6 +80,7 @@ func variantOf(c *plan.Cell, earlier map[*config.Variant]*results.Variant) *resu
 		Name:          v.Name,
 		Grader:        c.Learner.Name(),
 		Caps:          results.Caps(v.Caps),
+		Annotators:    v.Annotators,
 		Rounds:        v.Rounds,
 		Candidates:    v.Candidates,
 		Folds:         v.HoldOut.Folds,
@@ -99,15 +101,15 @@ func cellOf(records *Records, c *plan.Cell, corpora map[*plan.Corpus]*results.Co
 		Corpus:     corpora[c.Corpus],
 		Strategy:   c.Strategy,
 		Budget:     c.Budget.String(),
-		Share:      c.Share(),
+		Share:      c.Share() * float64(c.Variant.Opinions()),
 		Seed:       c.Seed,
 		Validation: map[string][]data.Answer{},
 	}
 	if c.Train != nil && !c.AwaitsCommand() {
-		out.Train = c.Train.Answers
+		out.Train = c.Usual(c.Train.Answers)
 	}
 	for selection, set := range c.Validation {
-		out.Validation[selection] = set.Answers
+		out.Validation[selection] = c.Usual(set.Answers)
 	}
 	for _, r := range c.Runs {
 		if record := r.RecordIn(c); record != nil {

@@ -26,6 +26,8 @@ type Variant struct {
 	Splits     string `json:"splits,omitempty"` // the file that fixed them
 	Rounds     int    `json:"rounds"`           // of active learning
 	Candidates int    `json:"candidates"`       // for each answer that a round chooses
+	// Annotators each gave a label to every training and validation answer. With none, an answer is one label.
+	Annotators []string `json:"annotators,omitempty"`
 	// Folds is 0 unless its data sets are the folds of a cross-validation.
 	Folds int `json:"folds,omitempty"`
 	// CrossTested says that it is tested on data sets that the config names, whichever it trained on.
@@ -58,8 +60,16 @@ type Corpus struct {
 	Validation map[string][]data.Answer // by selection
 	Scored     map[string][]data.Answer // the test sets, after any cap
 	References map[string]string        // that a model reads, by question
+	Opinions   []Opinions               // none unless two people or more graded the data
 	// These say that the texts are masked, and tell only how many words they had.
 	MaskedAnswers, MaskedQuestions bool
+}
+
+// Opinions are one person's grades of a corpus's test sets. Bundles store them, under the names in the tags.
+type Opinions struct {
+	Annotator string `json:"annotator"`
+	// Grades has, by split, one for each scored answer, as Dataset.Grade spells it. A missing one is "".
+	Grades map[string][]string `json:"grades"`
 }
 
 // A Cell is one sample, and what training on it gave.

@@ -11,28 +11,37 @@ import (
 
 // This file counts the graded answers and the seconds that a score took.
 
-type answerKey struct{ dataset, id string }
+// An answerKey is an answer or a question of a data set, or one annotator's opinion of an answer.
+type answerKey struct{ dataset, id, annotator string }
 
-// addLabels adds a cell's sample and validation sets, and those of all that it builds on, each under some id.
-func addLabels(c *Cell, to map[answerKey]bool, id func(data.Answer) string) {
+// addLabels adds a cell's sample and validation sets, and those of all that it builds on, each label under some key.
+func addLabels(c *Cell, to map[answerKey]bool, key func(dataset string, a data.Answer, annotator string) answerKey) {
+	annotators := c.Variant.Annotators
+	if len(annotators) == 0 {
+		annotators = []string{""}
+	}
 	for _, a := range slices.Concat(append(slices.Collect(maps.Values(c.Validation)), c.Train)...) {
-		to[answerKey{c.Corpus.Name, id(a)}] = true
+		for _, annotator := range annotators {
+			to[key(c.Corpus.Name, a, annotator)] = true
+		}
 	}
 	for _, other := range append(slices.Clone(c.Members), c.Parent) {
 		if other != nil {
-			addLabels(other, to, id)
+			addLabels(other, to, key)
 		}
 	}
 }
 
-// LabelsUsed counts the graded answers that some cells took together.
+// LabelsUsed counts the labels that some cells took together. Each annotator's opinion of an answer is one.
 func LabelsUsed(cells ...*Cell) int {
 	if len(cells) == 1 && cells[0].labels > 0 {
 		return cells[0].labels
 	}
 	all := map[answerKey]bool{}
 	for _, c := range cells {
-		addLabels(c, all, func(a data.Answer) string { return a.ID })
+		addLabels(c, all, func(dataset string, a data.Answer, annotator string) answerKey {
+			return answerKey{dataset, a.ID, annotator}
+		})
 	}
 	if len(cells) == 1 {
 		cells[0].labels = len(all)
@@ -43,7 +52,9 @@ func LabelsUsed(cells ...*Cell) int {
 // QuestionsUsed counts the questions of a cell's sample and validation sets, and of all that it builds on.
 func QuestionsUsed(c *Cell) int {
 	all := map[answerKey]bool{}
-	addLabels(c, all, func(a data.Answer) string { return a.Question })
+	addLabels(c, all, func(dataset string, a data.Answer, _ string) answerKey {
+		return answerKey{dataset: dataset, id: a.Question}
+	})
 	return len(all)
 }
 

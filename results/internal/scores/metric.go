@@ -31,6 +31,17 @@ func Sign(metric string) float64 {
 	return 1
 }
 
+// UsualMetric returns the one that is shown for a corpus unless the config names another.
+func UsualMetric(config *input.Config, c *input.Corpus) string {
+	switch {
+	case !c.Scores:
+		return "macro_f1"
+	case config.QWK:
+		return "mean_qwk"
+	}
+	return "pearson"
+}
+
 // metricsOf lists those that results.csv can have for a corpus.
 func metricsOf(c *input.Corpus) []string {
 	if c.Scores {

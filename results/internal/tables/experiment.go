@@ -38,14 +38,7 @@ func newExperiment(scored *scores.Experiment) *experiment {
 // metric names what the tables show.
 func (e *experiment) metric() string {
 	names := lists.Distinct(e.Corpora, func(c *input.Corpus) string {
-		usual := "macro_f1"
-		if c.Scores {
-			usual = "pearson"
-		}
-		if c.Scores && e.Config.QWK {
-			usual = "mean_qwk"
-		}
-		return metricTitle(cmp.Or(e.Config.Metric, usual))
+		return metricTitle(cmp.Or(e.Config.Metric, scores.UsualMetric(e.Config, c)))
 	})
 	return strings.ReplaceAll(strings.Join(names, " or "), " × 100 or ", " or ")
 }

@@ -9,19 +9,20 @@ import (
 	"runexp/results/internal/scores"
 )
 
-// systemsTable sets the variants side by side, each learning curve at its largest budget.
+// systemsTable sets the variants side by side, each learning curve at its largest budget, and people below them.
 func systemsTable(e *experiment) *table.Table {
 	t := table.New(e.titled("Table 11. %s by system"), "System", "Model", "Sample")
 	groups := lists.Filter(e.Groups, func(g *scores.Group) bool { return !g.IsStage() })
-	if len(groups) < 2 {
-		return t
-	}
-	systems := headlineSystems(groups)
 	var sets []scores.TestSet
 	for _, g := range groups {
 		sets = append(sets, g.TestSets...)
 	}
 	sets = scores.Ordered(sets)
+	people := humanAgreements(e, sets)
+	if len(groups) < 2 && len(people) == 0 {
+		return t
+	}
+	systems := headlineSystems(groups)
 	for _, set := range sets {
 		t.Numbers(e.names.data(set.Data), splitName(set))
 	}
@@ -33,6 +34,7 @@ func systemsTable(e *experiment) *table.Table {
 			t.Rows[i][len(t.Columns)-len(sets)+column] = cell
 		}
 	}
+	addPeople(e, t, people, len(sets))
 	addOtherPapers(e, t, sets)
 	noteCaveats(e, t, groups)
 	return t
