@@ -76,7 +76,7 @@ func TestASecondOpinionHalvesTheAnswers(t *testing.T) {
 	for _, budget := range []string{"40", "'50%'", "'100%'"} {
 		for _, rule := range []string{"loss", "none"} {
 			cells := cellsOf(t, sheet, "sampling={strategies='q2s', budgets="+budget+"}", "validation.select="+rule,
-				"variants.one.data.annotators=bob", "variants.two.data.annotators=['ann', 'bob']")
+				"train.learning_rate=1e-2", "variants.one.data.annotators=bob", "variants.two.data.annotators=['ann', 'bob']")
 			one, two := len(cells[0].Train.Answers), len(cells[1].Train.Answers)
 			if max(one-2*two, 2*two-one) > 3 { // the sample and each validation set are rounded
 				t.Errorf("at %s by %s, one person grades %d answers, and two grade %d", budget, rule, one, two)

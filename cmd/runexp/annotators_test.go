@@ -23,7 +23,7 @@ func TestOpinionsAndTwoPeoplesAgreementSurviveABundle(t *testing.T) {
 	}
 	p.do(0, "", sets...)
 	for variant, answers := range map[string]string{"one": "40", "two": "20"} {
-		row := p.row("variant", variant, "split", "ua")
+		row := rows(t, p.results(), "variant", variant, "split", "ua")[0]
 		Equal(t, variant, []string{row["train_answers"], row["labels_used"]}, []string{answers, "40"})
 	}
 	Has(t, Read(t, p.out, "tiny", "tables", "table11.csv"), "bob against ann,two people,,2.000,2.000")

@@ -17,7 +17,8 @@ type HumanAgreement struct {
 	Person, Against string
 	Value           float64 // of the config's metric, in the units of a Summary
 	Partial         bool    // some of the test set's answers were not graded by both
-	UsualIsMean     bool    // the grades that systems are scored against are the means of the two people's
+	// Of so many Answers, Means have the two people's mean score as the grade that systems are scored against.
+	Answers, Means int
 }
 
 // HumanAgreements returns one for each pair of a test set's annotators for which the metric is defined.
@@ -42,7 +43,7 @@ func humanAgreement(
 	config *input.Config, c *input.Corpus, split string, person, against input.Opinions,
 ) (h HumanAgreement, defined bool) {
 	const rounding = 0.01 // of a mean that a sheet has written with two decimals
-	h = HumanAgreement{Person: person.Annotator, Against: against.Annotator, UsualIsMean: c.Scores}
+	h = HumanAgreement{Person: person.Annotator, Against: against.Annotator}
 	var truth []data.Answer
 	given := &store.Evaluation{Labels: c.Labels}
 	for i, a := range c.Scored[split] {
@@ -54,11 +55,12 @@ func humanAgreement(
 		truth = append(truth, first)
 		given.Predicted = append(given.Predicted, slices.Index(c.Labels, second.Label))
 		given.Scores = append(given.Scores, second.Score)
-		if math.Abs((first.Score+second.Score)/2-a.Score) > rounding {
-			h.UsualIsMean = false
+		h.Answers++
+		if c.Scores && math.Abs((first.Score+second.Score)/2-a.Score) <= rounding {
+			h.Means++
 		}
 	}
-	if len(truth) == 0 {
+	if h.Answers == 0 {
 		return h, false
 	}
 	regraded := &input.Corpus{Dataset: c.Dataset, Scored: map[string][]data.Answer{split: truth}}

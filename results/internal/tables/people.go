@@ -1,6 +1,8 @@
 package tables
 
 import (
+	"fmt"
+
 	"runexp/internal/lists"
 	"runexp/internal/table"
 	"runexp/results/internal/scores"
@@ -41,16 +43,27 @@ func addPeople(e *experiment, t *table.Table, agreements []humanAgreement, sets 
 	if len(agreements) == 0 {
 		return
 	}
-	truth := "their mean, which is easier to agree with"
-	for _, h := range agreements {
-		if !h.UsualIsMean {
-			truth = "the data's usual grade"
-		}
-	}
-	t.Note(`A row of "two people" scores one person against the other, while the systems are scored against %s.`, truth)
+	t.Note(`A row of "two people" scores one person against the other, while the systems are scored against %s.`,
+		describeUsualGrade(agreements))
 	for _, h := range agreements {
 		if h.Partial {
 			t.Note("Two people are compared only on the answers that both have graded.")
 		}
 	}
+}
+
+// describeUsualGrade says how far the usual grade is the two people's mean. In Mohler's exams it often is not.
+func describeUsualGrade(agreements []humanAgreement) string {
+	var answers, means int
+	for _, h := range agreements {
+		answers += h.Answers
+		means += h.Means
+	}
+	switch means {
+	case 0:
+		return "the data's usual grade"
+	case answers:
+		return "their mean, which is easier to agree with"
+	}
+	return fmt.Sprintf("the data's usual grade, which is their mean for %d%% of the answers", 100*means/answers)
 }
