@@ -57,12 +57,12 @@ func (c *Cell) String() string {
 	return strings.Join(lists.Filter(parts, func(s string) bool { return s != "default" && s != NoStrategy }), ", ")
 }
 
-// Share returns the part of the pool that the budget is.
+// Share returns the part of the pool that the budget pays for.
 func (c *Cell) Share() float64 {
 	if c.Budget.IsTime() {
 		return sampling.Count(c.paidFor).Ratio(len(c.Corpus.Pool))
 	}
-	return c.Budget.Ratio(len(c.Corpus.Pool))
+	return answersShare(c.Variant, c.Corpus, c.Budget)
 }
 
 // Trainable returns nil unless the cell's learner is trained by epochs.

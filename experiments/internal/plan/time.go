@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+	"time"
 
 	"runexp/experiments/internal/config"
 	"runexp/sampling"
@@ -16,6 +17,7 @@ import (
 // allowance returns a cell's time, after it has paid for those of some validation sets that it uses.
 func (d *drawer) allowance(c *Cell, drawn roles) sampling.Allowance {
 	a := sampling.Allowance{Costs: d.plan.Config.Cost.Costs.Costs, Time: c.Budget.Time()}
+	a.Answer *= time.Duration(c.Variant.Opinions()) // each annotator gives a label
 	if c.AllChosen || c.selects() && !c.validates() && !c.Variant.Kind.External {
 		return a
 	}

@@ -88,7 +88,14 @@ func open(ctx context.Context, o Options, kinds []grader.Kind, loaded map[string
 	if err != nil {
 		return nil, err
 	}
-	e.data = &loader{options: o, store: e.Store, pinned: e.Manifest.Data, loaded: loaded}
+	e.data = &loader{
+		options:    o,
+		store:      e.Store,
+		pinned:     e.Manifest.Data,
+		loaded:     loaded,
+		config:     c,
+		annotators: map[string]*annotatorsRecord{},
+	}
 	load := func(v *config.Variant, place grader.Place) ([]plan.Dataset, error) { return e.data.load(ctx, v, place) }
 	rules := plan.CurrentRules
 	if o.AsStored && e.Manifest.Found {
@@ -159,9 +166,14 @@ func (e *Experiment) Pin(ctx context.Context, settle func() error) error {
 				}
 			}
 		}
+		if err := e.pinAnnotators(); err != nil {
+			return err
+		}
 		return settle()
 	})
 }
 
 // DataKeys returns the keys of Manifest.Data that the config uses.
-func (e *Experiment) DataKeys() []string { return slices.Sorted(maps.Keys(e.data.loaded)) }
+func (e *Experiment) DataKeys() []string {
+	return append(slices.Sorted(maps.Keys(e.data.loaded)), slices.Sorted(maps.Keys(e.data.annotators))...)
+}
