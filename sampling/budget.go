@@ -46,6 +46,9 @@ func Count(n int) Budget { return Budget{amount: float64(n)} }
 // IsShare reports whether the budget is in percent.
 func (b Budget) IsShare() bool { return b.percent }
 
+// IsZero reports whether the budget pays for nothing.
+func (b Budget) IsZero() bool { return b.amount == 0 && b.time == 0 }
+
 // IsTime reports whether the budget is a time. Only its costs can turn that into a number of answers.
 func (b Budget) IsTime() bool { return b.time > 0 }
 

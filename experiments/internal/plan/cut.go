@@ -131,7 +131,7 @@ func checkUsable(v *config.Variant, d *data.Dataset) error {
 
 // checkClasses refuses to train a model on one class, since it would give every answer that class and be sure of it.
 func checkClasses(v *config.Variant, train []data.Answer) error {
-	trains := slices.ContainsFunc(v.Budgets, func(b sampling.Budget) bool { return b.IsTime() || b.Ratio(1) > 0 })
+	trains := slices.ContainsFunc(v.Budgets, func(b sampling.Budget) bool { return !b.IsZero() })
 	if v.Kind.IsExport == nil || !trains || len(train) == 0 {
 		return nil
 	}

@@ -33,7 +33,7 @@ func (u use) holdsOut() bool {
 }
 
 func (u use) hasSample() bool {
-	return slices.ContainsFunc(u.Budgets, func(b sampling.Budget) bool { return b.Ratio(1) > 0 })
+	return slices.ContainsFunc(u.Budgets, func(b sampling.Budget) bool { return !b.IsZero() })
 }
 
 func (u use) doubts() bool { return slices.Contains(u.Strategies, sampling.Doubt) }
