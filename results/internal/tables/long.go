@@ -66,7 +66,8 @@ func addLongRows(t *table.Table, e *scores.Experiment, c *scores.Cell, o *scores
 		run = []any{o.Evaluation.Epoch, o.Run.Settings.LearningRate, o.Run.Settings.Window, o.Run.ID}
 	}
 	before := []any{c.Variant.Name, o.Corpus.Name, o.Split, o.Selection, c.Strategy, c.Budget, seedName(c)}
-	after := slices.Concat([]any{len(c.Train), validation}, run, []any{c.Corpus.Name, labels, scoredOn(e), questions, seconds})
+	last := []any{c.Corpus.Name, labels, scoredOn(e), questions, seconds}
+	after := slices.Concat([]any{len(c.Train), validation}, run, last)
 	for _, s := range c.ScoresOf(o) {
 		t.Add(slices.Concat(before, []any{s.Metric, strconv.FormatFloat(s.Value, 'f', -1, 64)}, after)...)
 	}
