@@ -123,3 +123,25 @@ func TestBadAnnotatorsAreRefused(t *testing.T) {
 	Fails(t, refusal("sampling.budgets=0", "data.label_noise=0.1"), "data.label_noise", "has no effect")
 	Fails(t, refusal(sheet, "sampling.budgets=0", "data.annotators=bob"), "data.annotators", "has no effect")
 }
+
+func TestMohlersAnnotatorsLeaveItsDataAndOlderStoresAsTheyAre(t *testing.T) {
+	base := []string{"data.sets=" + mohlerFolder(t), "model.kind=majority", "sampling={budgets=24, strategies='q2s'}"}
+	c := tiny(t, base...)
+	Check(t, c.run(t.Context()))
+	Has(t, Read(t, c.Out, "quickstart", "tables", "table11.txt"), "other against me", "100.0", "against their mean")
+
+	e := Must(c.openStored(t.Context(), true))(t)
+	delete(e.Manifest.Data, e.DataKeys()[1]) // as in a store from before annotators were kept
+	Check(t, e.Store.PutManifest(e.Config.Name, &e.Manifest.Manifest))
+	Check(t, report(t.Context(), c))
+	Lacks(t, Read(t, c.Out, "quickstart", "report.html"), "other against me")
+
+	c.Overrides = append(c.Overrides, "data.annotators=other")
+	cell := Must(c.openStored(t.Context(), true))(t).Cells[0]
+	Equal(t, "data", cell.Corpus.DataID, e.Corpora[0].DataID)
+	for i, usual := range cell.Usual(cell.Train.Answers) {
+		Equal(t, "score", cell.Train.Answers[i].Score, usual.Score+0.5)
+	}
+	_, _, err := planned(t, append(base, "data.annotators=ave")...)
+	Fails(t, err, "data.annotators", `has the annotators "me" and "other", not "ave"`)
+}
