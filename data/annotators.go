@@ -78,7 +78,7 @@ func (o Options) gradesBy(name, path string, d *Dataset) (map[string]string, err
 	case !d.Scores:
 		return nil, fmt.Errorf("%s has one grade for each answer, and does not say who gave it", d.Name)
 	case !slices.Contains(mohlerAnnotators(), name):
-		return nil, fmt.Errorf(`Mohler's data has the annotators "me" and "other", not %q`, name)
+		return nil, fmt.Errorf(`%s has the annotators "me" and "other", not %q`, d.Name, name)
 	}
 	single, err := readMohlerAt(path, name)
 	if err != nil {
