@@ -56,7 +56,8 @@ type Training interface {
 type Weights interface {
 	// Reset sets the weights that a first stage starts from.
 	Reset() error
-	// Keep writes the current weights to a file, or holds them in memory for now and reports that.
+	// Keep writes the current weights to a file, or holds them in memory for now and reports that. As with
+	// SaveState, the file's folder may not exist yet.
 	Keep(path string) (held bool, err error)
 	// Spill writes held weights to their file, and Release frees their memory.
 	Spill(path string) error

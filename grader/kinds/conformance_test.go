@@ -234,7 +234,7 @@ func TestEveryKindThatTrainsByEpochsConforms(t *testing.T) {
 // checkKeptEpoch trains again in a used training, and goes back to the first epoch, as selection does.
 func (c class) checkKeptEpoch(t *testing.T, l grader.Trainable, used *trained) {
 	tr := c.begin(t, l, used.Training)
-	first := grader.Checkpoint{Epoch: 1, Path: filepath.Join(t.TempDir(), "weights")}
+	first := grader.Checkpoint{Epoch: 1, Path: filepath.Join(t.TempDir(), "new", "weights")}
 	var scores []grader.Score
 	Check(t, tr.Train(t.Context(), c.graded, grader.Hooks{Epoch: func(epoch int, loss float64) error {
 		scores = append(scores, Must(tr.Validate(t.Context(), c.graded))(t))
@@ -257,7 +257,7 @@ func (c class) checkKeptEpoch(t *testing.T, l grader.Trainable, used *trained) {
 
 // checkResuming interrupts a training in its second epoch, and goes on from its state in a new one.
 func (c class) checkResuming(t *testing.T, l grader.Trainable, losses []float64, want []grader.Prediction) {
-	path := filepath.Join(t.TempDir(), "state")
+	path := filepath.Join(t.TempDir(), "new", "state")
 	errInterrupted := errors.New("interrupted")
 	ctx, interrupt := context.WithCancelCause(t.Context())
 	defer interrupt(nil)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -109,11 +108,7 @@ func (w *weights) restore(ctx context.Context, c plan.Checkpoint) error {
 
 // keep saves the training's weights as a checkpoint: on the device if it has room, and else on disk.
 func (w *weights) keep(c plan.Checkpoint) error {
-	path := w.path(c.Name())
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return atomicfile.Failed(path, err)
-	}
-	held, err := w.training.Keep(path)
+	held, err := w.training.Keep(w.path(c.Name()))
 	if held && !slices.Contains(w.onDevice, c) { // a run that starts again passes its checkpoints twice
 		w.onDevice = append(w.onDevice, c)
 	}
