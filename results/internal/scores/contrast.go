@@ -77,7 +77,7 @@ type Scope struct {
 // Scopes returns the test sets of seen questions and those of unseen ones, which some systems all have. With several
 // data sets, those of each follow.
 func Scopes(systems []*System) (scopes []Scope) {
-	shared := lists.Filter(Plain(systems[0].Group.TestSets), func(set TestSet) bool {
+	shared := lists.Filter(Plain(systems[0].TestSets), func(set TestSet) bool {
 		return !slices.ContainsFunc(systems, func(s *System) bool { return s.On(set) == nil })
 	})
 	names := lists.Distinct(shared, func(set TestSet) string { return set.Data })

@@ -46,7 +46,7 @@ func NewEstimate(bySeed []float64, sets []Resampled) Estimate {
 		freedom := float64(max(set.Questions-1, 1))
 		unbiased := (freedom + 1) / freedom
 		e.OfQuestions += unbiased * (ofMean - (ofOneSeed-ofMean)/(seeds-1))
-		e.questionsError += math.Pow(unbiased*ofMean, 2) / freedom
+		e.questionsError += unbiased * unbiased * ofMean * ofMean / freedom
 	}
 	e.OfQuestions = max(e.OfQuestions, 0)
 	return e
