@@ -49,7 +49,7 @@ func simulated(name string, seeds int, skill map[string]float64) *input.Experime
 		})
 	}
 	for _, seed := range c.Seeds {
-		first := &input.Cell{Corpus: e.Corpora[1], Budget: "100%"}
+		first := &input.Cell{Variant: c.Variants[0], Corpus: e.Corpora[1], Budget: "100%"}
 		add(c.Variants[0], "0%", "none", 0, seed, nil)
 		add(c.Variants[0], "5%", "q2s", 5, seed, nil)
 		add(c.Variants[0], "10%", "q2s", 10, seed, nil)
