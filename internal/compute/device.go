@@ -1,5 +1,5 @@
 // Package compute is the boundary between a model's graph and the hardware: a
-// device owns memory and runs the fused operations that an encoder is made of.
+// device owns memory and runs the fused operations that a transformer is made of.
 package compute
 
 import "errors"
@@ -66,17 +66,28 @@ type Device interface {
 	EmbedGrad(op Embed)
 	Linear(op Linear)
 	LinearGrad(op LinearGrad)
+	Adapt(op Adapt)
 	AdapterGrad(op AdapterGrad)
+	Gate(op Gate)
+	// GateGrad takes Y as the gradient of the output, and replaces X with its own gradient.
+	GateGrad(op Gate)
+	Rotate(op Rotate)
 	Norm(op Norm)
 	NormGrad(op NormGrad)
 	Attention(op Attention)
 	AttentionGrad(op AttentionGrad)
 	// Dropout sets y = dropout(x). It is its own gradient, and y may be x.
 	Dropout(y, x Matrix, d Dropout)
-	// Firsts copies the row of each example's first token from x to y.
-	Firsts(y, x Matrix)
-	// FirstsGrad adds each row of dy to the row of its example's first token in dx.
-	FirstsGrad(dx, dy Matrix)
+	// Add sets y = dropout(x) + residual. y may be x.
+	Add(y, x, residual Matrix, d Dropout)
+	// Pick copies the row of each example's picked token from x to y. See Batch.Last.
+	Pick(y, x Matrix)
+	// PickGrad adds each row of dy to the row of its example's picked token in dx.
+	PickGrad(dx, dy Matrix)
+	// Mean sets each example's row of y to the mean of its tokens' rows in x.
+	Mean(y, x Matrix)
+	// MeanGrad sets each token's row of dx to its example's row of dy, divided by the example's length.
+	MeanGrad(dx, dy Matrix)
 	Loss(op Loss)
 	AdamW(op AdamW)
 	Merge(op Merge)

@@ -1,7 +1,5 @@
 package compute
 
-import "math"
-
 // Embed sets each token's row of X to the sum of its rows in the three tables.
 // EmbedGrad takes X as a gradient and adds it to those rows' gradients.
 type Embed struct {
@@ -13,13 +11,14 @@ type Embed struct {
 type Function uint8
 
 // The functions. GELU is the exact one, x·Φ(x). TanhGELU is the approximation that
-// Transformers calls gelu_new, x·(1 + tanh(√(2/π)·(x + 0.044715·x³)))/2.
+// Transformers calls gelu_new, x·(1 + tanh(√(2/π)·(x + 0.044715·x³)))/2. SiLU is x/(1 + exp(−x)).
 const (
 	Identity Function = iota
 	GELU
 	Tanh
 	TanhGELU
 	ReLU
+	SiLU
 )
 
 // Linear sets Y = f(X·Wᵀ + B). Y may be a Float buffer.
@@ -29,7 +28,7 @@ const (
 // DY is given B, and the device chooses whether that one or LinearGrad adds to B.Grad.
 type Linear struct {
 	Y, X  Matrix // (rows, out), (rows, in)
-	W, B  Param  // (out, in), (out, 1); B is optional if F is Identity
+	W, B  Param  // (out, in), (out, 1); B is optional
 	F     Function
 	Slope Matrix // if given, receives f′ for the backward pass
 	// FusedBias says that the Norm or Attention that reads Y is given B. F is then Identity.
@@ -52,58 +51,44 @@ type LinearGrad struct {
 	XBias Param
 }
 
+// Gate sets Y = F(a)·b, element by element, where a is the left half of X's columns and b the right.
+type Gate struct {
+	Y, X Matrix // (rows, wide), (rows, 2·wide)
+	F    Function
+}
+
+// Rotate applies rotary positions to each head of X, in place. With a and b the halves of a head, it sets them to
+// a·cos − b·sin and b·cos + a·sin. A row of an example has the position of its picked token.
+type Rotate struct {
+	X Matrix
+	// Angles is a Float matrix with a row for each position: the cosines and then the sines, as wide as a head.
+	Angles Matrix
+	// Back turns the other way, which is the backward pass.
+	Back bool
+}
+
 // Norm sets Y = Gain·x̂ + Bias, where x̂ = (s − mean s)/√(var s + Eps) for each
-// row of s = dropout(X) + Residual. It leaves x̂ in X.
+// row of s = dropout(X) + Residual. It leaves x̂ in X. With no dropout, the rows may be any number.
 type Norm struct {
 	Y, X       Matrix
 	Residual   Matrix // optional
 	InvStd     Buffer // Float; receives 1/√(var s + Eps) for each row
-	Gain, Bias Param
-	XBias      Param // optional: the fused bias of the layer that gave X
+	Gain, Bias Param  // Bias is optional
+	XBias      Param  // optional: the fused bias of the layer that gave X
 	Eps        float32
 	Dropout    Dropout
+	// RMS takes the mean of s to be 0.
+	RMS bool
+	// Before is for a norm at the start of a block. Then s = Residual, which stays as it is, and X is not read.
+	Before bool
 }
 
 // NormGrad follows Norm, whose Y is here the gradient of the output. It sets
 // Residual, which is required and may be Y, to the gradient of s, and DX, which
-// may be X, to that of X.
+// may be X, to that of X. With Before it adds to Residual, which is not Y, may change Y, and has no DX.
 type NormGrad struct {
 	Norm
 	DX Matrix
-}
-
-// Attention sets Y = dropout(softmax(Q·Kᵀ/√d))·V for each example and head,
-// where d is Q.Cols/Heads. K and V have a row for each token; Q and Y may have
-// one for each example.
-//
-// With PQ and PK it is DeBERTa's disentangled attention. Query i then gives key j the
-// score (Qᵢ·Kⱼ + Qᵢ·PKₘ + Kⱼ·PQₘ)/√(3d), where m = PK.Rows/2 + j − i.
-type Attention struct {
-	Y, Q, K, V Matrix
-	PQ, PK     Matrix // at least two rows for each token of the longest example
-	// The fused biases of the layers that gave Q, K and V: all three or none, and none with PQ and PK.
-	QBias, KBias, VBias Param
-
-	Heads   int
-	Dropout Dropout
-	// Stats is a Float buffer of Q.Rows·Heads·2 elements, in which a device may
-	// keep what AttentionGrad needs.
-	Stats Buffer
-}
-
-// Scale returns what the scores are multiplied by.
-func (op Attention) Scale() float32 {
-	terms := 1
-	if op.PK.Len > 0 {
-		terms = 3
-	}
-	return float32(1 / math.Sqrt(float64(terms*op.Q.Cols/op.Heads)))
-}
-
-// AttentionGrad follows Attention, and sets the gradients of its inputs from DY.
-type AttentionGrad struct {
-	Attention
-	DY, DQ, DK, DV, DPQ, DPK Matrix
 }
 
 // Loss adds Scale times the weighted sum of the examples' losses to Loss[0], and sets DLogits
@@ -140,26 +125,4 @@ type AdamW struct {
 	MaxNorm                        float64 // 0 turns clipping off
 	// Norm is empty, or one float that is set to ‖Grad‖ before clipping.
 	Norm Buffer
-}
-
-// An Adapter is LoRA's change B·A to a matrix W.
-type Adapter struct {
-	W, B, A Param // (out, in), (out, rank), (rank, in)
-}
-
-// AdapterGrad takes DY, the gradient of X·(W + B·A)ᵀ for one adapter after another, side by side. With dy an
-// adapter's columns of DY, it adds dyᵀ·X·Aᵀ to B.Grad, and (dy·B)ᵀ·X to A.Grad.
-type AdapterGrad struct {
-	DY, X Matrix
-	// Adapters have one shape. Their values are evenly spaced in one buffer, and so are their gradients.
-	Adapters []Adapter
-	// Low and DLow are scratch: Activation buffers of at least X.Rows·rank elements for each adapter.
-	Low, DLow Buffer
-}
-
-// Merge replaces each adapter of Old with the same one of New: it adds Scale·(B·A − old B·old A) to W, in
-// float32. No two adapters have the same W.
-type Merge struct {
-	Old, New []Adapter
-	Scale    float32
 }

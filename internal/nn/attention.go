@@ -102,7 +102,7 @@ func (a *SelfAttention) projectFirsts(g *Graph, h int, fuseBiases bool) (forward
 			op.VBias = bias.Slice(h, 2*h)
 		}
 		first := firsts.Matrix(g.batch.Examples(), h)
-		g.device.Firsts(first, x)
+		g.device.Pick(first, x)
 		y := kv.forward(x)
 		op.Q = q.forward(first)
 		op.K = y.Columns(0, h)
@@ -116,7 +116,7 @@ func (a *SelfAttention) projectFirsts(g *Graph, h int, fuseBiases bool) (forward
 		op.DV = d.Columns(h, 2*h)
 		g.device.AttentionGrad(*op)
 		dx := kv.backward(d, states, compute.Matrix{})
-		g.device.FirstsGrad(dx, q.addBackward(op.DQ, dFirst))
+		g.device.PickGrad(dx, q.addBackward(op.DQ, dFirst))
 		return dx
 	}
 	return forward, backward

@@ -72,8 +72,8 @@ func (d *Distances) Forward(g *Graph, x Node, inputs []*Relative) Node {
 		for i, input := range inputs {
 			g.drop(input.Matrix, dropouts[i]())
 			if i > 0 {
-				// Every token of this batch is an example's first, so FirstsGrad adds whole matrices.
-				g.device.FirstsGrad(inputs[0].Matrix, input.Matrix)
+				// Every token of this batch is an example's first, so PickGrad adds whole matrices.
+				g.device.PickGrad(inputs[0].Matrix, input.Matrix)
 			}
 		}
 		op.X = norm.backward(inputs[0].Matrix)

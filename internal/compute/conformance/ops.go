@@ -213,9 +213,9 @@ func rows(c *trial) {
 	x := c.activation(c.batch.Tokens(), c.Out)
 	y := c.activation(len(c.Lengths), c.Out)
 	dy := c.activation(len(c.Lengths), c.Out)
-	c.d.Firsts(y.Matrix, x.Matrix)
+	c.d.Pick(y.Matrix, x.Matrix)
 	c.expectWithin(0, "firsts", y, func(e, j int) float64 { return x.at[c.batch.Starts[e]][j] })
-	c.d.FirstsGrad(x.Matrix, dy.Matrix)
+	c.d.PickGrad(x.Matrix, dy.Matrix)
 	c.expect("firsts' gradient", x, func(i, j int) float64 {
 		if e, position := c.locate(x.Rows, i); position == 0 {
 			return x.at[i][j] + dy.at[e][j]

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"strconv"
 	"sync"
+	"unsafe"
 
 	"github.com/klauspost/cpuid/v2"
 
@@ -22,7 +23,7 @@ type Device struct {
 	precision compute.Precision
 	pool      *pool
 	err       error
-	releases  map[*float32]func()
+	releases  map[unsafe.Pointer]func()
 
 	batch     *compute.Batch
 	exampleOf []int32 // for each token
@@ -52,7 +53,7 @@ func Open(o Options) *Device {
 	}
 	return &Device{
 		k: o.Kernels, precision: o.Precision, pool: newPool(o.Threads),
-		releases: map[*float32]func(){}, packed: map[packKey]*packedWeight{},
+		releases: map[unsafe.Pointer]func(){}, packed: map[packKey]*packedWeight{},
 	}
 }
 

@@ -32,6 +32,8 @@ func (d *Device) function(f compute.Function) func(x, slope []float32) {
 		return relu
 	case compute.TanhGELU:
 		return d.k.TanhGELU
+	case compute.SiLU:
+		return d.k.SiLU
 	default:
 		return d.k.GELU
 	}
@@ -75,16 +77,4 @@ func (d *Device) LinearGrad(op compute.LinearGrad) {
 		p.finish = func(_ *worker, dx []float32, i, col int) { d.k.Mul(dx, dx, row(op.Slope, i)[col:]) }
 	}
 	d.multiply(p)
-}
-
-// AdapterGrad implements compute.Device. For its own gradient, an adapter is two linear layers, A and then B.
-func (d *Device) AdapterGrad(op compute.AdapterGrad) {
-	for i, a := range op.Adapters {
-		low := op.Low.Matrix(op.X.Rows, a.A.Rows)
-		dLow := op.DLow.Matrix(op.X.Rows, a.A.Rows)
-		dy := op.DY.Columns(i*a.B.Rows, (i+1)*a.B.Rows)
-		d.Linear(compute.Linear{Y: low, X: op.X, W: a.A})
-		d.LinearGrad(compute.LinearGrad{DX: dLow, DY: dy, X: low, W: a.B})
-		d.LinearGrad(compute.LinearGrad{DY: dLow, X: op.X, W: a.A})
-	}
 }

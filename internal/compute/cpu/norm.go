@@ -12,14 +12,21 @@ func (d *Device) Norm(op compute.Norm) {
 	d.pool.each(op.X.Rows, rowGrain, func(_ *worker, lo, hi int) {
 		for i := lo; i < hi; i++ {
 			x := row(op.X, i)
-			d.dropRow(op.X, x, i, op.Dropout)
-			if op.Residual.Len > 0 {
-				d.k.Add(x, x, row(op.Residual, i))
+			if op.Before {
+				copy(x, row(op.Residual, i))
+			} else {
+				d.addRow(op.X, op.X, op.Residual, i, op.Dropout)
 			}
-			d.k.Affine(x, x, -d.k.Sum(x)/n, 1)
+			if !op.RMS {
+				d.k.Affine(x, x, -d.k.Sum(x)/n, 1)
+			}
 			invStd := float32(1 / math.Sqrt(float64(d.k.Dot(x, x)/n+op.Eps)))
 			d.k.Affine(x, x, 0, invStd)
-			d.k.MulAdd(row(op.Y, i), x, op.Gain.Value.Host, op.Bias.Value.Host)
+			if op.Bias.Rows > 0 {
+				d.k.MulAdd(row(op.Y, i), x, op.Gain.Value.Host, op.Bias.Value.Host)
+			} else {
+				d.k.Mul(row(op.Y, i), x, op.Gain.Value.Host)
+			}
 			op.InvStd.Host[i] = invStd
 		}
 	})
@@ -42,13 +49,23 @@ func (d *Device) NormGrad(op compute.NormGrad) {
 			x := row(op.X, i)
 			dy := row(op.Y, i)
 			ds := row(op.Residual, i)
+			if op.Before {
+				ds = dy
+			}
 			d.k.MulAdd(gain, dy, x, gain)
 			d.k.Add(bias, bias, dy)
 			d.k.Mul(ds, dy, op.Gain.Value.Host)
-			mean := d.k.Sum(ds) / float32(cols)
+			var mean float32
+			if !op.RMS {
+				mean = d.k.Sum(ds) / float32(cols)
+			}
 			d.k.Axpy(ds, x, -d.k.Dot(ds, x)/float32(cols))
 			d.k.Affine(ds, ds, -mean, op.InvStd.Host[i])
-			d.dropRow(op.DX, ds, i, op.Dropout)
+			if op.Before {
+				d.k.Add(row(op.Residual, i), row(op.Residual, i), ds)
+			} else {
+				d.dropRow(op.DX, ds, i, op.Dropout)
+			}
 		}
 	})
 	for b := 0; b < bands && op.Gain.Grad.Len > 0; b++ {

@@ -1,6 +1,8 @@
 package cpu
 
 import (
+	"unsafe"
+
 	"runexp/internal/compute"
 	"runexp/internal/compute/cpu/simd"
 )
@@ -113,6 +115,22 @@ func (d *Device) newPanels(memory *compute.Buffer, cols, depth int) panels {
 	return panels{data: d.grow(memory, roundUp(cols, d.k.Width())*depth), cols: cols, depth: depth}
 }
 
+// rowsOf returns rows lo to hi of m in float32. Frozen ones are widened, and last until the worker's next call.
+func (d *Device) rowsOf(w *worker, m compute.Matrix, lo, hi int) compute.Matrix {
+	if m.Type != compute.Frozen {
+		return view(m.Host[lo*m.Stride:], hi-lo, m.Cols, m.Stride)
+	}
+	stride := leftStride(m.Cols)
+	if len(w.widened) < (hi-lo)*stride {
+		w.widened = aligned((hi - lo) * stride)
+	}
+	rows := view(w.widened, hi-lo, m.Cols, stride)
+	for i := range rows.Rows {
+		d.k.Widen(row(rows, i), m.Bits[(lo+i)*m.Stride:])
+	}
+	return rows
+}
+
 // asRight returns m, (depth, cols), as B.
 func (d *Device) asRight(memory *compute.Buffer, m compute.Matrix) panels {
 	const band = 16
@@ -121,11 +139,12 @@ func (d *Device) asRight(memory *compute.Buffer, m compute.Matrix) panels {
 	if d.err != nil {
 		return b
 	}
-	d.pool.each(ceilDiv(b.depth, band), 1, func(_ *worker, lo, hi int) {
+	d.pool.each(ceilDiv(b.depth, band), 1, func(w *worker, lo, hi int) {
 		for first := lo * band; first < hi*band; first += band {
+			rows := d.rowsOf(w, m, first*d.perElement(), min((first+band)*d.perElement(), m.Rows))
 			for col := 0; col < m.Cols; col += width {
 				for p := first; p < min(first+band, b.depth); p++ {
-					d.across(b.data[col*b.depth+p*width:][:min(width, m.Cols-col)], m, p, col)
+					d.across(b.data[col*b.depth+p*width:][:min(width, m.Cols-col)], rows, p-first, col)
 				}
 			}
 		}
@@ -143,13 +162,14 @@ func (d *Device) transposedAsRight(memory *compute.Buffer, m compute.Matrix) pan
 	d.pool.each(ceilDiv(m.Rows, width), 1, func(w *worker, lo, hi int) {
 		for col := lo * width; col < hi*width; col += width {
 			n := min(width, m.Rows-col)
-			src := m.Host[col*m.Stride:]
-			stride := m.Stride
+			rows := d.rowsOf(w, m, col, col+n)
+			src := rows.Host
+			stride := rows.Stride
 			if d.precision == compute.BF16 {
 				stride = leftStride(b.depth)
 				w.take(width*stride, &src)
 				for j := range n {
-					d.along(src[j*stride:][:b.depth], row(m, col+j))
+					d.along(src[j*stride:][:b.depth], row(rows, j))
 				}
 			}
 			d.k.Transpose(b.data[col*b.depth:], width, src, stride, n, b.depth)
@@ -159,9 +179,9 @@ func (d *Device) transposedAsRight(memory *compute.Buffer, m compute.Matrix) pan
 }
 
 type packKey struct {
-	first      *float32
-	rows, cols int
-	transposed bool
+	first       unsafe.Pointer
+	rows, bytes int
+	transposed  bool
 }
 
 type packedWeight struct {
@@ -172,12 +192,17 @@ type packedWeight struct {
 
 // weightAsRight returns W or Wᵀ as B, packed once for each version of the weights.
 // In FP32 only Wᵀ is kept: the other layout is a plain copy, and would cost
-// roberta-large 1.2 GB more.
+// roberta-large 1.2 GB more. Frozen weights are there to save memory, so a copy of them is kept only as
+// Wᵀ in 16 bits.
 func (d *Device) weightAsRight(w compute.Param, transposed bool) panels {
-	if !transposed && !d.paired() {
+	frozen := w.Value.Type == compute.Frozen
+	switch {
+	case !transposed && (frozen || !d.paired()):
 		return d.asRight(&d.right, weights(w))
+	case frozen && !d.paired():
+		return d.transposedAsRight(&d.right, weights(w))
 	}
-	key := packKey{first: &w.Value.Host[0], rows: w.Rows, cols: w.Cols, transposed: transposed}
+	key := packKey{first: address(w.Value), rows: w.Rows, bytes: w.Value.Size * w.Value.Len, transposed: transposed}
 	p := d.packed[key]
 	if p == nil {
 		p = new(packedWeight)

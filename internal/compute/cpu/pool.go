@@ -18,6 +18,7 @@ type pool struct {
 // A worker is one thread's scratch memory.
 type worker struct {
 	scratch []float32
+	widened []float32 // see Device.rowsOf
 	edge    [edgeSize]float32
 }
 

@@ -31,6 +31,23 @@ func (d *Device) Dropout(y, x compute.Matrix, o compute.Dropout) {
 	})
 }
 
+// addRow sets row i of y to dropout(x) + residual, which may be absent.
+func (d *Device) addRow(y, x, residual compute.Matrix, i int, o compute.Dropout) {
+	d.dropRow(y, row(x, i), i, o)
+	if residual.Len > 0 {
+		d.k.Add(row(y, i), row(y, i), row(residual, i))
+	}
+}
+
+// Add implements compute.Device.
+func (d *Device) Add(y, x, residual compute.Matrix, o compute.Dropout) {
+	d.pool.each(x.Rows, rowGrain, func(_ *worker, lo, hi int) {
+		for i := lo; i < hi; i++ {
+			d.addRow(y, x, residual, i, o)
+		}
+	})
+}
+
 // Embed implements compute.Device.
 func (d *Device) Embed(op compute.Embed) {
 	b := d.batch
@@ -38,7 +55,7 @@ func (d *Device) Embed(op compute.Embed) {
 	d.pool.each(op.X.Rows, rowGrain, func(_ *worker, lo, hi int) {
 		for i := lo; i < hi; i++ {
 			x := row(op.X, i)
-			copy(x, op.Words.Value.Host[int(b.Words[i])*cols:])
+			d.read(x, op.Words.Slice(int(b.Words[i]), int(b.Words[i])+1).Value)
 			if op.Segments.Rows > 0 {
 				d.k.Add(x, x, op.Segments.Value.Host[int(b.Segments[i])*cols:][:cols])
 			}
@@ -66,17 +83,36 @@ func (d *Device) EmbedGrad(op compute.Embed) {
 	})
 }
 
-// Firsts implements compute.Device.
-func (d *Device) Firsts(y, x compute.Matrix) {
+// Pick implements compute.Device.
+func (d *Device) Pick(y, x compute.Matrix) {
 	for e := range y.Rows {
-		copy(row(y, e), row(x, int(d.batch.Starts[e])))
+		copy(row(y, e), row(x, d.batch.Picked(e)))
 	}
 }
 
-// FirstsGrad implements compute.Device.
-func (d *Device) FirstsGrad(dx, dy compute.Matrix) {
+// PickGrad implements compute.Device.
+func (d *Device) PickGrad(dx, dy compute.Matrix) {
 	for e := range dy.Rows {
-		r := row(dx, int(d.batch.Starts[e]))
+		r := row(dx, d.batch.Picked(e))
 		d.k.Add(r, r, row(dy, e))
+	}
+}
+
+// Mean implements compute.Device.
+func (d *Device) Mean(y, x compute.Matrix) {
+	for e := range y.Rows {
+		r := row(y, e)
+		clear(r)
+		for i := range d.batch.Length(e) {
+			d.k.Add(r, r, row(x, int(d.batch.Starts[e])+i))
+		}
+		d.k.Affine(r, r, 0, 1/float32(d.batch.Length(e)))
+	}
+}
+
+// MeanGrad implements compute.Device.
+func (d *Device) MeanGrad(dx, dy compute.Matrix) {
+	for i, e := range d.exampleOf {
+		d.k.Affine(row(dx, i), row(dy, int(e)), 0, 1/float32(d.batch.Length(int(e))))
 	}
 }

@@ -160,11 +160,11 @@ func (d *Device) Dropout(y, x compute.Matrix, o compute.Dropout) {
 	d.byRows("dropout", x.Rows, x.Cols, y, x, d.mask(o, x.Rows))
 }
 
-// Firsts implements compute.Device.
-func (d *Device) Firsts(y, x compute.Matrix) { d.byRows("firsts", y.Rows, y.Cols, y, x, d.on.starts) }
+// Pick implements compute.Device.
+func (d *Device) Pick(y, x compute.Matrix) { d.byRows("firsts", y.Rows, y.Cols, y, x, d.on.starts) }
 
-// FirstsGrad implements compute.Device.
-func (d *Device) FirstsGrad(dx, dy compute.Matrix) {
+// PickGrad implements compute.Device.
+func (d *Device) PickGrad(dx, dy compute.Matrix) {
 	d.byRows("firsts_grad", dy.Rows, dy.Cols, dx, dy, d.on.starts)
 }
 

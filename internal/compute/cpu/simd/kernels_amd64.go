@@ -78,6 +78,12 @@ func geluAVX512(x []float32, slope []float32)
 func tanhGELUAVX512(x []float32, slope []float32)
 
 //go:noescape
+func siluAVX512(x []float32, slope []float32)
+
+//go:noescape
+func widenAVX512(dst []float32, x []uint16)
+
+//go:noescape
 func dropoutAVX512(dst []float32, x []float32, rowKey uint32, threshold uint32, scale float32)
 
 //go:noescape
@@ -121,6 +127,12 @@ func geluAVX2(x []float32, slope []float32)
 
 //go:noescape
 func tanhGELUAVX2(x []float32, slope []float32)
+
+//go:noescape
+func siluAVX2(x []float32, slope []float32)
+
+//go:noescape
+func widenAVX2(dst []float32, x []uint16)
 
 //go:noescape
 func dropoutAVX2(dst []float32, x []float32, rowKey uint32, threshold uint32, scale float32)

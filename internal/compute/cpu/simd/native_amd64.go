@@ -15,10 +15,11 @@ func native() []*Set {
 		s := &Set{
 			Name: "AVX-512", Lanes: 16, BlockCols: blockCols(level2, 64), BlockDepth: blockDepth,
 			Tiles:     []TileFunc{tile1AVX512, tile2AVX512, tile3AVX512, tile4AVX512},
-			Transpose: transposeAVX, Round: roundAVX512, Pair: pairAVX, Zip: zipAVX512,
+			Transpose: transposeAVX, Round: roundAVX512, Pair: pairAVX, Zip: zipAVX512, Widen: withTail(widenAVX512),
 			Add: addAVX512, Mul: mulAVX512, MulAdd: mulAddAVX512, Affine: affineAVX512, Axpy: axpyAVX512,
 			Sum: sumAVX512, Dot: dotAVX512, Max: maxAVX512,
-			Exp: expAVX512, GELU: geluAVX512, TanhGELU: tanhGELUAVX512, Dropout: dropoutAVX512, Adam: adamAVX512,
+			Exp: expAVX512, GELU: geluAVX512, TanhGELU: tanhGELUAVX512, SiLU: siluAVX512,
+			Dropout: dropoutAVX512, Adam: adamAVX512,
 		}
 		if cpu.X86.HasAVX512BF16 {
 			s.PairTiles = []TileFunc{pairTile1AVX512, pairTile2AVX512, pairTile3AVX512, pairTile4AVX512}
@@ -28,10 +29,11 @@ func native() []*Set {
 	return append(sets, &Set{
 		Name: "AVX2", Lanes: 8, BlockCols: blockCols(level2, 16), BlockDepth: blockDepth,
 		Tiles:     []TileFunc{tile1AVX2, tile2AVX2},
-		Transpose: transposeAVX, Round: roundAVX2, Pair: pair, Zip: zipAVX2,
+		Transpose: transposeAVX, Round: roundAVX2, Pair: pair, Zip: zipAVX2, Widen: withTail(widenAVX2),
 		Add: addAVX2, Mul: mulAVX2, MulAdd: mulAddAVX2, Affine: affineAVX2, Axpy: axpyAVX2,
 		Sum: sumAVX2, Dot: dotAVX2, Max: maxAVX2,
-		Exp: expAVX2, GELU: geluAVX2, TanhGELU: tanhGELUAVX2, Dropout: dropoutAVX2, Adam: adamAVX2,
+		Exp: expAVX2, GELU: geluAVX2, TanhGELU: tanhGELUAVX2, SiLU: siluAVX2,
+		Dropout: dropoutAVX2, Adam: adamAVX2,
 	})
 }
 
@@ -62,6 +64,15 @@ func transposeAVX(dst []float32, ldd int, src []float32, lds, rows, cols int) {
 	}
 	if c < cols {
 		transpose(dst[c*ldd:], ldd, src[c:], lds, r, cols-c)
+	}
+}
+
+// withTail completes a kernel that widens only whole vectors.
+func withTail(whole func(dst []float32, x []uint16)) func(dst []float32, x []uint16) {
+	return func(dst []float32, x []uint16) {
+		n := len(dst) &^ 15
+		whole(dst[:n], x[:n])
+		widen(dst[n:], x[n:])
 	}
 }
 

@@ -12,9 +12,9 @@ const plainLanes = 4
 func plain() *Set {
 	return &Set{
 		Name: "plain Go", Lanes: plainLanes, Tiles: []TileFunc{tile}, BlockCols: 64, BlockDepth: 512,
-		Transpose: transpose, Round: round, Pair: pair, Zip: zip,
+		Transpose: transpose, Round: round, Pair: pair, Zip: zip, Widen: widen,
 		Add: add, Mul: mul, MulAdd: mulAdd, Affine: affine, Axpy: axpy, Sum: sum, Dot: dot, Max: maximum,
-		Exp: exp, GELU: gelu, TanhGELU: tanhGELU, Dropout: dropout, Adam: adam,
+		Exp: exp, GELU: gelu, TanhGELU: tanhGELU, SiLU: silu, Dropout: dropout, Adam: adam,
 	}
 }
 
@@ -79,6 +79,12 @@ func pair(x, dst []float32) {
 func zip(dst, lo, hi []float32) {
 	for i := range dst {
 		dst[i] = both(lo[i], hi[i])
+	}
+}
+
+func widen(dst []float32, x []uint16) {
+	for i := range dst {
+		dst[i] = compute.FromBF16(x[i])
 	}
 }
 
@@ -159,6 +165,24 @@ func gelu(x, slope []float32) {
 	}
 }
 
+// logistic returns σ(z) and σ(−|z|).
+func logistic(z float64) (phi, tail float64) {
+	e := flooredExp(-math.Abs(z))
+	tail = e / (1 + e)
+	if z < 0 {
+		return tail, tail
+	}
+	return 1 - tail, tail
+}
+
+func silu(x, slope []float32) {
+	for i := range x {
+		v := float64(x[i])
+		phi, tail := logistic(v)
+		x[i], slope[i] = float32(v*phi), float32(phi+v*tail*(1-tail))
+	}
+}
+
 // tanhGELU writes (1 + tanh u)/2 as the logistic function of z = 2u.
 func tanhGELU(x, slope []float32) {
 	const linear, cubic = 2 * math.Sqrt2 / math.SqrtPi, 0.044715
@@ -166,12 +190,7 @@ func tanhGELU(x, slope []float32) {
 		v := float64(x[i])
 		z := linear * v * (1 + cubic*v*v)
 		dz := linear * (1 + 3*cubic*v*v)
-		e := flooredExp(-math.Abs(z))
-		tail := e / (1 + e)
-		phi := 1 - tail
-		if v < 0 {
-			phi = tail
-		}
+		phi, tail := logistic(z)
 		x[i], slope[i] = float32(v*phi), float32(phi+v*dz*tail*(1-tail))
 	}
 }

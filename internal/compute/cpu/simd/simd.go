@@ -38,6 +38,8 @@ type Set struct {
 	Pair func(x, dst []float32)
 	// Zip packs lo[i] and hi[i] into dst[i] as bfloat16.
 	Zip func(dst, lo, hi []float32)
+	// Widen converts from bfloat16.
+	Widen func(dst []float32, x []uint16)
 
 	Add    func(dst, x, y []float32)
 	Mul    func(dst, x, y []float32)
@@ -54,6 +56,8 @@ type Set struct {
 	GELU func(x, slope []float32)
 	// TanhGELU is GELU for compute.TanhGELU.
 	TanhGELU func(x, slope []float32)
+	// SiLU is GELU for compute.SiLU.
+	SiLU func(x, slope []float32)
 	// Dropout sets dst = x·scale where compute.Keep holds, and 0 elsewhere.
 	Dropout func(dst, x []float32, rowKey, threshold uint32, scale float32)
 	// Adam applies compute.AdamCoefficients, given in the order of its fields, and zeroes g.

@@ -26,6 +26,15 @@ func TestKernelsMatchTheirPlainTwins(t *testing.T) {
 		"dropout": func(s *Set, a, b, _, _ []float32) float32 { s.Dropout(a, b, 77, 1<<22, 1.5); return 0 },
 		"pair":    func(s *Set, a, b, _, _ []float32) float32 { s.Pair(a, b); return checksum(b) },
 		"zip":     func(s *Set, a, b, c, _ []float32) float32 { s.Zip(a, b, c); return checksum(a) },
+		"silu":    func(s *Set, a, b, _, _ []float32) float32 { s.SiLU(a, b); return 0 },
+		"widen": func(s *Set, a, b, _, _ []float32) float32 {
+			var bits []uint16
+			for _, x := range b {
+				bits = append(bits, compute.ToBF16(x))
+			}
+			s.Widen(a, bits)
+			return checksum(a)
+		},
 		"tanh gelu": func(s *Set, a, b, _, _ []float32) float32 {
 			s.TanhGELU(a, b)
 			return 0
@@ -81,6 +90,7 @@ func TestNaNSurvives(t *testing.T) {
 		for name, kernel := range map[string]func(x []float32){
 			"gelu":      func(x []float32) { s.GELU(x, slices.Clone(x)) },
 			"tanh gelu": func(x []float32) { s.TanhGELU(x, slices.Clone(x)) },
+			"silu":      func(x []float32) { s.SiLU(x, slices.Clone(x)) },
 			"exp":       func(x []float32) { s.Exp(x, 0) },
 			"round":     func(x []float32) { s.Round(x, x) },
 		} {

@@ -30,6 +30,8 @@ func main() {
 		s.softmaxExp()
 		s.gelu()
 		s.tanhGELU()
+		s.silu()
+		s.widen()
 		s.dropout()
 		s.adam()
 	}

@@ -38,6 +38,18 @@ func (s isa) narrow() {
 	end()
 }
 
+// widen fills dst, which is whole vectors long, from consecutive bfloat16.
+func (s isa) widen() {
+	s.begin("widen", "func(dst []float32, x []uint16)")
+	x := Load(Param("x").Base(), GP64())
+	s.each(func(c cursor) {
+		if c.mask == nil {
+			c.store("dst", s.op(VPSLLD, U8(16), s.op(VPMOVZXWD, Mem{Base: x, Index: c.index, Scale: 2})))
+		}
+	}, "dst")
+	end()
+}
+
 // byteStride loads a stride given in elements.
 func byteStride(name string) reg.Register {
 	r := Load(Param(name), GP64())

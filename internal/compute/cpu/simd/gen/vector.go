@@ -108,8 +108,28 @@ func (s isa) gelu() {
 	end()
 }
 
-// tanhGELU writes (1 + tanh u)/2 as the logistic function of z = 2u. It takes the
-// exponential of −|z|, which cannot overflow.
+// logistic returns σ(z) and its derivative, for a z with the sign of x. It takes the exponential of −|z|, which cannot
+// overflow.
+func (s isa) logistic(x, z vector) (phi, density vector) {
+	e := s.exp(s.op(VORPS, z, s.bits(0x80000000)))
+	tail := s.op(VDIVPS, s.op(VADDPS, e, s.float(1)), e)
+	// The logistic function is tail for x < 0, and tail + (1 − 2·tail) otherwise.
+	phi = s.op(VADDPS, tail, s.unless(x, s.float(0), onto(s.float(1), tail, s.float(-2))))
+	return phi, s.op(VMULPS, tail, s.op(VSUBPS, tail, s.float(1)))
+}
+
+func (s isa) silu() {
+	s.begin("silu", "func(x, slope []float32)")
+	s.each(func(c cursor) {
+		x := c.load("x")
+		phi, density := s.logistic(x, x)
+		c.store("x", s.op(VMULPS, x, phi))
+		c.store("slope", onto(phi, x, density))
+	}, "x", "slope")
+	end()
+}
+
+// tanhGELU writes (1 + tanh u)/2 as the logistic function of z = 2u.
 func (s isa) tanhGELU() {
 	const linear, cubic = 2 * math.Sqrt2 / math.SqrtPi, 0.044715
 	s.begin("tanhGELU", "func(x, slope []float32)")
@@ -117,12 +137,8 @@ func (s isa) tanhGELU() {
 		x := c.load("x")
 		square := s.op(VMULPS, x, x)
 		z := s.op(VMULPS, x, s.polynomial(square, linear*cubic, linear))
-		e := s.exp(s.op(VORPS, z, s.bits(0x80000000)))
-		tail := s.op(VDIVPS, s.op(VADDPS, e, s.float(1)), e)
-		// The logistic function is tail for x < 0, and tail + (1 − 2·tail) otherwise.
-		phi := s.op(VADDPS, tail, s.unless(x, s.float(0), onto(s.float(1), tail, s.float(-2))))
+		phi, density := s.logistic(x, z)
 		c.store("x", s.op(VMULPS, x, phi))
-		density := s.op(VMULPS, tail, s.op(VSUBPS, tail, s.float(1)))
 		dz := s.polynomial(square, 3*linear*cubic, linear)
 		c.store("slope", onto(phi, s.op(VMULPS, x, density), dz))
 	}, "x", "slope")
