@@ -60,6 +60,7 @@ bench: python
 
 fixtures: python
 	$(PYTHON) tools/model_fixtures.py
+	$(PYTHON) tools/family_fixtures.py
 	$(PYTHON) tools/tokenizer_fixtures.py
 	$(PYTHON) tools/tuning_fixtures.py
 	$(PYTHON) tools/encoder_fixtures.py

@@ -115,11 +115,11 @@ def albert_tokenizer(texts: list[str]) -> Tokenizer:
 def messy_ids(tokenizer: Tokenizer) -> dict[str, list[int]]:
     """Return the ids of messy text, in which a typed special token stays text."""
     content = json.loads(tokenizer.to_str())
-    special = {added["content"] for added in content["added_tokens"]}
-    content["added_tokens"] = []
+    special = {added["content"] for added in content["added_tokens"] if added["special"]}
     if content["model"]["type"] == "Unigram":  # which would find them among its own pieces
         content["model"]["vocab"] = [["\0" + p if p in special else p, score] for p, score in content["model"]["vocab"]]
     plain = Tokenizer.from_str(json.dumps(content))
+    plain.encode_special_tokens = True
     return {text: plain.encode(text, add_special_tokens=False).ids for text in MESSY}
 
 
@@ -155,16 +155,17 @@ def tiny_model(model_type: str, vocabulary: int, sizes: dict[str, Any]) -> Any:
 def batch_of(model: Any, tokenizer: Tokenizer, examples: list[dict[str, str]]) -> dict[str, torch.Tensor]:
     encoded = [tokenizer.encode(f"{e['question']} {e['answer']}", e["reference"]) for e in examples]
     classes = {name.lower(): i for i, name in model.config.id2label.items()}
+    side = "left" if model.config.model_type == "xlnet" else "right"  # XLNet classifies by the last position
 
     def padded(rows: list[list[int]], value: int = 0) -> torch.Tensor:
-        return torch.nn.utils.rnn.pad_sequence([torch.tensor(r) for r in rows], True, value)
+        return torch.nn.utils.rnn.pad_sequence([torch.tensor(r) for r in rows], True, value, side)
 
     batch = {
         "input_ids": padded([e.ids for e in encoded], model.config.pad_token_id),
         "attention_mask": padded([e.attention_mask for e in encoded]),
         "labels": torch.tensor([classes[CLASSES[e["label"]]] for e in examples]),
     }
-    if model.config.model_type in ("bert", "albert"):
+    if model.config.model_type in ("bert", "albert", "electra", "xlnet"):
         batch["token_type_ids"] = padded([e.type_ids for e in encoded])
     return batch
 
@@ -183,9 +184,10 @@ def predictions(model: Any, tokenizer: Tokenizer, examples: list[dict[str, str]]
 def updates(model: Any, loss_of: Callable[[int], torch.Tensor]) -> Iterator[float]:
     """Make 20 updates as the Hugging Face Trainer does, with dropout off, and yield the loss after making each."""
     learning = [p for p in model.parameters() if p.requires_grad]
+    decaying = {p for name, p in model.named_parameters() if p.dim() > 1 and not name.endswith("bias")}  # XLNet's biases are matrices
     groups = [
-        {"params": [p for p in learning if p.dim() > 1], "weight_decay": 0.1},
-        {"params": [p for p in learning if p.dim() == 1], "weight_decay": 0.0},
+        {"params": [p for p in learning if p in decaying], "weight_decay": 0.1},
+        {"params": [p for p in learning if p not in decaying], "weight_decay": 0.0},
     ]
     optimizer = torch.optim.AdamW(groups, lr=2e-3)
     schedule = transformers.get_scheduler("linear", optimizer, 2, 20)

@@ -1,5 +1,7 @@
 """Write what PyTorch, PEFT, scikit-learn and SciPy compute for the ways of tuning the tiny checkpoints.
 
+Run model_fixtures.py and family_fixtures.py first.
+
 Usage: python tools/tuning_fixtures.py
 """
 
@@ -9,13 +11,12 @@ from typing import Any
 import numpy as np
 import peft
 import torch
-import transformers
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 from sklearn.utils.class_weight import compute_sample_weight
-from tokenizers import Tokenizer
 
-from model_fixtures import ROOT, batch_of, course, updates, write_json
+from graders import load
+from model_fixtures import ROOT, course, updates, write_json
 
 # In the names of train.Settings.
 TUNINGS: list[dict[str, Any]] = [
@@ -38,48 +39,73 @@ OTHER_TUNINGS: list[tuple[str, dict[str, Any]]] = [
 ]
 GROUP_DEPTH = 4  # the layers that a group of tiny-albert-groups stands for
 
+# The checkpoints of family_fixtures.py. The encoders of tiny-t5 and tiny-bart have 2 layers, and their decoders 3.
+FAMILIES = ["modernbert", "modernbert-cls", "bart", "electra", "xlnet", "t5", "t5-relu", "llama", "qwen2", "qwen3"]
+FAMILY_TUNINGS: list[tuple[str, dict[str, Any]]] = [
+    *((f"tiny-{name}", tuning) for name in FAMILIES for tuning in ({"lora_rank": 3}, {"frozen_layers": 1})),
+    ("tiny-t5", {"lora_rank": 4, "lora_alpha": 12, "frozen_layers": 1}),
+    ("tiny-bart", {"lora_rank": 4, "lora_alpha": 12, "frozen_layers": 3}),
+    ("tiny-llama", {"lora_rank": 4, "lora_alpha": 12, "frozen_layers": 2}),
+    *((folder, {"frozen_layers": layers}) for folder in ("tiny-t5", "tiny-bart") for layers in (2, 3)),
+    ("tiny-t5-relu", {"frozen_layers": 3}),
+    ("tiny-t5-relu", {"frozen_layers": 4}),
+]
+HEAD = 99  # the layer of the head, which is past all the others
 
-def layer_of(name: str) -> int:
-    """Count from 1. The embeddings are 0, and the head is last. A group of layers counts as its first."""
+
+def layer_of(name: str, config: Any) -> int:
+    """Count from 1, through the encoder and on through the decoder. The embeddings are 0, and the head is last.
+
+    A group of layers counts as its first. The norm after a stack of layers belongs to the last of them.
+    """
+    if "relative_attention_bias" in name:  # stored in T5's first layer, and read by all
+        return 0
     if found := re.search(r"layer_groups\.(\d+)", name):
         return int(found[1]) * GROUP_DEPTH + 1
-    if found := re.search(r"layer\.(\d+)", name):
-        return int(found[1]) + 1
-    return 99 if re.search("classifier|pooler", name) else 0
+    if found := re.search(r"(?:block|layers?)\.(\d+)", name):
+        return int(found[1]) + 1 + (config.num_hidden_layers if "decoder." in name else 0)
+    if name.startswith(("encoder.final_layer_norm.", "model.norm.", "model.final_norm.")):
+        return config.num_hidden_layers
+    if name.startswith("decoder.final_layer_norm."):
+        return config.num_hidden_layers + config.num_decoder_layers
+    return HEAD if re.search(r"classifier|pooler|head\.|sequence_summary|logits_proj", name) else 0
 
 
 def add_adapters(model: Any, tuning: dict[str, Any]) -> None:
     """Give each A the values that the Go test does."""
     rank, frozen = tuning["lora_rank"], tuning.get("frozen_layers", 0)
-    targets = {name: m for name, m in model.named_modules() if isinstance(m, torch.nn.Linear) and frozen < layer_of(name) < 99}
-    config = peft.LoraConfig(r=rank, lora_alpha=tuning.get("lora_alpha", 2 * rank), target_modules=list(targets))
+    linears = [name for name, m in model.named_modules() if isinstance(m, torch.nn.Linear)]
+    targets = [name for name in linears if frozen < layer_of(name + ".weight", model.config) < HEAD]
+    config = peft.LoraConfig(r=rank, lora_alpha=tuning.get("lora_alpha", 2 * rank), target_modules=targets)
     peft.inject_adapter_in_model(config, model).eval()
     for name in targets:
         a = model.get_submodule(name).lora_A["default"].weight
         a.data = (torch.sin(torch.arange(a.numel(), dtype=torch.float64) ** 2 + len(name + ".weight")) / 5).float().view_as(a)
 
 
-def tuned(folder: str, tuning: dict[str, Any]) -> dict[str, Any]:
-    model = transformers.AutoModelForSequenceClassification.from_pretrained(ROOT / "testdata" / folder).eval()
-    batch = batch_of(model, Tokenizer.from_file(str(ROOT / "testdata" / folder / "tokenizer.json")), course()[:10])
+def tuned(folder: str, tuning: dict[str, Any], attention: str | None = None) -> dict[str, Any]:
+    grader = load(str(ROOT / "testdata" / folder), course()[:10], attention)
+    grader.untie_head()
+    model = grader.model
     if "lora_rank" in tuning:
         add_adapters(model, tuning)
     for name, p in model.named_parameters():
         if "lora_rank" in tuning:
-            p.requires_grad = "lora_" in name or layer_of(name) == 99
+            p.requires_grad = "lora_" in name or layer_of(name, model.config) == HEAD
         else:
-            p.requires_grad = layer_of(name) > tuning.get("frozen_layers", -1)
-    weights = torch.tensor(compute_sample_weight("balanced" if "balanced" in tuning else None, batch["labels"].numpy()))
+            p.requires_grad = layer_of(name, model.config) > tuning.get("frozen_layers", -1)
+    weights = torch.tensor(compute_sample_weight("balanced" if "balanced" in tuning else None, grader.labels.numpy()))
 
     def loss_of(_: int) -> torch.Tensor:
-        return (weights * torch.nn.functional.cross_entropy(model(**batch).logits, batch["labels"], reduction="none")).mean()
+        return (weights * torch.nn.functional.cross_entropy(grader.logits(), grader.labels, reduction="none")).mean()
 
     losses, mean = [], torch.optim.swa_utils.AveragedModel(model)
     for loss in updates(model, loss_of):
         losses.append(loss)
         if len(losses) > 20 - max(1, 20 * tuning.get("average", 0)):
             mean.update_parameters(model)
-    return {"model": folder, "settings": tuning, "losses": losses, "logits": mean(**batch).logits.tolist()}
+    grader.model = mean.module
+    return {"model": folder, "settings": tuning, "losses": losses, "logits": grader.logits().tolist()}
 
 
 def calibrated(examples: int, outputs: int, balanced: bool) -> dict[str, Any]:
@@ -101,6 +127,7 @@ def calibrated(examples: int, outputs: int, balanced: bool) -> dict[str, Any]:
 def main() -> None:
     tunings = [tuned(folder, tuning) for folder in ("tiny-roberta", "tiny-deberta") for tuning in TUNINGS]
     tunings += [tuned(folder, tuning) for folder, tuning in OTHER_TUNINGS]
+    tunings += [tuned(folder, tuning, "eager") for folder, tuning in FAMILY_TUNINGS]
     calibrations = [calibrated(*case) for case in [(1, 3, False), (30, 3, False), (30, 3, True), (40, 2, True), (20, 1, False)]]
     write_json(ROOT / "testdata/tuning.json", {"tunings": tunings, "calibrations": calibrations})
 
