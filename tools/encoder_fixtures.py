@@ -11,9 +11,8 @@ from unittest import mock
 
 import torch
 import transformers
-from huggingface_hub import hf_hub_download
-from tokenizers import Tokenizer
 
+from graders import read_tokenizer
 from model_fixtures import ROOT, course, write_json
 
 FOLDERS = ["tiny-distilbert", "tiny-albert", "tiny-albert-groups"]
@@ -21,13 +20,12 @@ FOLDERS = ["tiny-distilbert", "tiny-albert", "tiny-albert-groups"]
 MARKED = "``Na\u00efve'' \u0130\u00c5 \ufb01x a\u0903b\u20ddc \u2460"
 
 
-def mean_states(name: str) -> dict[str, list[float]]:
+def mean_states(name: str, *more_texts: str) -> dict[str, list[float]]:
     """Return the start of the mean of the last layer's states, for a few texts."""
-    path = Path(name) / "tokenizer.json"
-    tokenizer = Tokenizer.from_file(str(path) if path.exists() else hf_hub_download(name, "tokenizer.json"))
+    tokenizer = read_tokenizer(name)
     model = transformers.AutoModel.from_pretrained(name, dtype="float32").eval()
     states = {}
-    for text in [course()[0]["answer"], course()[1]["question"], MARKED]:
+    for text in [course()[0]["answer"], course()[1]["question"], MARKED, *more_texts]:
         with torch.no_grad():
             states[text] = model(torch.tensor([tokenizer.encode(text).ids])).last_hidden_state[0].mean(0)[:24].tolist()
     return states

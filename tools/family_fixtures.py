@@ -182,7 +182,8 @@ def main() -> None:
         write_expected(folder)
     testdata = ROOT / "testdata"
     write_json(testdata / "family-dropouts.json", {folder.name: dropout_rates(load(str(folder), course()[:1])) for folder in folders})
-    write_json(testdata / "family-states.json", {"tiny-modernbert": {"states": mean_states(str(testdata / "tiny-modernbert"))}})
+    states = mean_states(str(testdata / "tiny-modernbert"), " ".join(e["answer"] for e in course()[:4]))
+    write_json(testdata / "family-states.json", {"tiny-modernbert": {"states": states}})
 
 
 if __name__ == "__main__":

@@ -12,10 +12,9 @@ from typing import Any
 from xml.etree import ElementTree
 
 import transformers
-from huggingface_hub import hf_hub_download
-from tokenizers import Tokenizer
 
 from encoder_fixtures import mean_states
+from graders import load, read_tokenizer
 from model_fixtures import ROOT, course, messy_ids, predictions, write_json
 
 CHECKPOINTS = {
@@ -25,6 +24,17 @@ CHECKPOINTS = {
     "deberta": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
     "distilbert": "distilbert/distilbert-base-uncased",
     "albert": "albert/albert-base-v2",
+    "modernbert": "answerdotai/ModernBERT-base",
+    "modernbert-embed": "nomic-ai/modernbert-embed-base",
+}
+
+# Of these, only a few examples' tokens and logits are kept.
+GRADERS = {
+    "flan-t5": "google/flan-t5-small",
+    "t5": "google-t5/t5-small",
+    "smollm2": "HuggingFaceTB/SmolLM2-135M",
+    "smollm2-instruct": "HuggingFaceTB/SmolLM2-135M-Instruct",
+    "bart": "facebook/bart-large-mnli",
 }
 
 
@@ -45,9 +55,7 @@ def corpus_pairs(path: str) -> dict[str, tuple[str, str]]:
 def main() -> None:
     pairs = corpus_pairs(sys.argv[1])
     for short, name in CHECKPOINTS.items():
-        tokenizer = Tokenizer.from_file(hf_hub_download(name, "tokenizer.json"))
-        tokenizer.no_truncation()
-        tokenizer.no_padding()
+        tokenizer = read_tokenizer(name)
         lines = "".join(f"{key} {' '.join(map(str, tokenizer.encode(*pairs[key]).ids))}\n" for key in sorted(pairs))
         expected: dict[str, Any] = {"texts": messy_ids(tokenizer)}
         if short in ("small", "deberta"):  # the others have no head
@@ -58,8 +66,12 @@ def main() -> None:
             expected = predictions(model, tokenizer, examples)
         if short in ("distilbert", "albert"):
             expected["states"] = mean_states(name)
+        if short.startswith("modernbert"):  # its local layers see 64 tokens to each side
+            expected["states"] = mean_states(name, " ".join(e["answer"] for e in course()[:36]))
         expected |= {"name": name, "pairs": len(pairs), "sha256": hashlib.sha256(lines.encode()).hexdigest()}
         write_json(ROOT / "testdata" / f"hub-{short}.json", expected)
+    for short, name in GRADERS.items():
+        write_json(ROOT / "testdata" / f"hub-{short}.json", {"name": name} | load(name, course()[:4]).expected())
 
 
 if __name__ == "__main__":
