@@ -28,13 +28,43 @@ func isSpecial(token tokenizer.TokenConfig) bool {
 	return token.Special || slices.Contains(specialTokens(), token.Content)
 }
 
-// addWords takes the added tokens that are not special.
+// markSpecial sets Special on each token that no text may produce.
+//
+// Qwen leaves the mark off <think>, <tool_call> and other tokens that steer the model, so angle brackets count as a
+// mark. They do not for BERT's relatives, to which people add words such as <eq> to be found in texts.
+func (t *Tokenizer) markSpecial(tokens []tokenizer.TokenConfig) {
+	frame := slices.Concat(t.Start, t.Between, t.End)
+	for i, token := range tokens {
+		angled := len(token.Content) > 2 && strings.HasPrefix(token.Content, "<") && strings.HasSuffix(token.Content, ">")
+		steers := !t.relative && (angled || slices.Contains(frame, int32(token.Id)))
+		tokens[i].Special = isSpecial(token) || steers
+	}
+}
+
+// specialIDs returns the ids that the model must not cut from a word.
+func (t *Tokenizer) specialIDs(tokens []tokenizer.TokenConfig) map[int32]bool {
+	ids := map[int32]bool{}
+	if t.relative {
+		return ids
+	}
+	for _, id := range slices.Concat(t.Start, t.Between, t.End) {
+		ids[id] = true
+	}
+	for _, token := range tokens {
+		if token.Special {
+			ids[int32(token.Id)] = true
+		}
+	}
+	return ids
+}
+
+// addWords takes the added tokens.
 func (t *Tokenizer) addWords(tokens []tokenizer.TokenConfig) error {
 	t.rawWords = addedWords{}
 	t.normalizedWords = addedWords{}
 	for _, token := range tokens {
-		if isSpecial(token) {
-			continue
+		if t.relative && token.Special && (token.Id < 0 || token.Id > int64(t.Largest)) {
+			continue // an encoder may have no embedding for it, and needs none
 		}
 		if token.Id < 0 || token.Id > math.MaxInt32 {
 			return fmt.Errorf("the added token %q has the id %d", token.Content, token.Id)
@@ -64,15 +94,17 @@ func (a addedWords) add(word tokenizer.TokenConfig) {
 // A span is an added word, or the text between two of them.
 type span struct {
 	text  string
+	start int // of the text, in bytes
 	added bool
 	id    int32 // of the added word
 }
 
 // split cuts a text at its added words, as the tokenizers library does. No span of text is empty.
-func (a addedWords) split(text string) []span {
+// A special token counts only if no part of it is in the user's range.
+func (a addedWords) split(text string, user byteRange) []span {
 	var spans []span
 	done := 0 // bytes that are in spans
-	for start, word := range a.matches(text) {
+	for start, word := range a.matches(text, user) {
 		end := start + len(word.Content)
 		if word.SingleWord && touchesWord(text[:start], text[end:]) {
 			continue
@@ -84,24 +116,25 @@ func (a addedWords) split(text string) []span {
 			end = len(text) - len(strings.TrimLeftFunc(text[end:], unicode.IsSpace))
 		}
 		if done < start {
-			spans = append(spans, span{text: text[done:start]})
+			spans = append(spans, span{text: text[done:start], start: done})
 		}
 		spans = append(spans, span{added: true, id: int32(word.Id)})
 		done = end
 	}
 	if done < len(text) {
-		spans = append(spans, span{text: text[done:]})
+		spans = append(spans, span{text: text[done:], start: done})
 	}
 	return spans
 }
 
 // matches yields the longest word at the leftmost offset that has one, and goes on after it.
-func (a addedWords) matches(text string) iter.Seq2[int, tokenizer.TokenConfig] {
+func (a addedWords) matches(text string, user byteRange) iter.Seq2[int, tokenizer.TokenConfig] {
 	return func(yield func(int, tokenizer.TokenConfig) bool) {
 		for at := 0; at < len(text); {
 			candidates := a[text[at]]
 			i := slices.IndexFunc(candidates, func(word tokenizer.TokenConfig) bool {
-				return strings.HasPrefix(text[at:], word.Content)
+				typed := word.Special && user.overlaps(at, at+len(word.Content))
+				return !typed && strings.HasPrefix(text[at:], word.Content)
 			})
 			if i < 0 {
 				at++

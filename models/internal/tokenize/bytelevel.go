@@ -1,99 +1,75 @@
 package tokenize
 
 import (
-	"cmp"
 	"errors"
 	"iter"
-	"math"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/sugarme/tokenizer"
-	"github.com/sugarme/tokenizer/model/bpe"
 	"github.com/sugarme/tokenizer/pretokenizer"
 )
 
-// useByteLevel sets up RoBERTa's byte-level BPE.
-func (t *Tokenizer) useByteLevel(c *tokenizer.Config) error {
-	if c.PreTokenizer["type"] != "ByteLevel" || c.PreTokenizer["use_regex"] == false || c.Normalizer != nil {
-		return errors.New("only a byte-level BPE tokenizer with no normalizer is supported")
+// useByteLevel sets up a BPE that starts from a word's bytes, as those of RoBERTa, ModernBERT, SmolLM2, Llama 3 and
+// Qwen do. The last of the pre-tokenizers is ByteLevel.
+func (t *Tokenizer) useByteLevel(c *tokenizer.Config, m mergeModel, pretokenizers []map[string]any) error {
+	var cuts []cutter
+	for _, step := range pretokenizers[:len(pretokenizers)-1] {
+		cut, err := pretokenizerStep(step)
+		if err != nil {
+			return err
+		}
+		cuts = append(cuts, cut)
 	}
-	c.Model["type"] = "BPE"
-	c.Model["dropout"] = nil
-	if err := t.load(c); err != nil {
-		return err
-	}
-	var bytes [256]int32
-	for b := range bytes {
-		bytes[b] = t.id(pretokenizer.BytesChar[uint8(b)])
-	}
-	start, end := t.id("<s>"), t.id("</s>")
-	t.Start = []int32{start}
-	t.Between = []int32{end, end}
-	t.End = []int32{end}
-	t.Angled = true
+	words := inTurn(append(cuts, byteLevel(pretokenizers[len(pretokenizers)-1])))
+	t.words = func(text string, _ bool) iter.Seq[string] { return words(text) }
 
-	prefixSpace := c.PreTokenizer["add_prefix_space"] == true
-	t.normalize = func(text string) string { return text }
-	t.words = func(text string, _ bool) iter.Seq[string] {
-		if prefixSpace && text != "" && text[0] != ' ' {
-			text = " " + text
+	// The vocabulary spells each byte as a printable character. Those of SmolLM2 and ModernBERT lack some bytes,
+	// which Hugging Face then drops.
+	var bytes [256][]int32
+	for b := range bytes {
+		if id, ok := m.id(pretokenizer.BytesChar[uint8(b)]); ok {
+			bytes[b] = []int32{id}
+		} else if c.Model["unk_token"] != nil || c.Model["byte_fallback"] == true {
+			return errors.New("a byte-level BPE with an unknown token or byte_fallback must have every byte")
 		}
-		return gpt2Words(text)
 	}
-	merges := *t.model.(*bpe.BPE).Merges
 	t.cut = func(word string) []int32 {
-		ids := make([]int32, len(word))
-		for i := range ids {
-			ids[i] = bytes[word[i]]
+		if m.wholeWords {
+			if id, ok := m.id(spellBytes(word)); ok {
+				return []int32{id}
+			}
 		}
-		return merge(ids, merges)
+		ids := make([]int32, 0, len(word))
+		for i := range len(word) {
+			ids = append(ids, bytes[word[i]]...)
+		}
+		return merge(ids, m.merges)
 	}
 	return nil
 }
 
-// merge applies the merges by rank, each from left to right. The library's own
-// loop takes equal pairs in any order, which cuts "xxxxx" or "1000000" wrongly.
-func merge(ids []int32, merges bpe.Merges) []int32 {
-	const none = math.MaxInt
-	pairs := make([]bpe.PairVal, len(ids)) // the merge of each id with the next
-	lookUp := func(i int) {
-		pairs[i] = bpe.PairVal{Rank: none}
-		if i+1 < len(ids) {
-			if p, ok := merges[bpe.Pair{C1: int(ids[i]), C2: int(ids[i+1])}]; ok {
-				pairs[i] = p
-			}
-		}
+func spellBytes(word string) string {
+	var spelled strings.Builder
+	for i := range len(word) {
+		spelled.WriteString(pretokenizer.BytesChar[word[i]])
 	}
-	for i := range ids {
-		lookUp(i)
-	}
-	for {
-		best := slices.MinFunc(pairs, func(a, b bpe.PairVal) int { return cmp.Compare(a.Rank, b.Rank) })
-		if best.Rank == none {
-			return ids
+	return spelled.String()
+}
+
+// byteLevel returns the cuts that a ByteLevel pre-tokenizer makes.
+func byteLevel(step map[string]any) cutter {
+	prefixSpace := step["add_prefix_space"] == true
+	whole := step["use_regex"] == false
+	return func(text string) iter.Seq[string] {
+		if prefixSpace && text != "" && text[0] != ' ' {
+			text = " " + text
 		}
-		// Replace each occurrence of the best pair, and close the gaps in place.
-		var merged []int
-		kept := 0
-		for i := 0; i < len(ids); i++ {
-			ids[kept] = ids[i]
-			pairs[kept] = pairs[i]
-			if pairs[i] == best {
-				ids[kept] = int32(best.NewId)
-				merged = append(merged, kept)
-				i++ // skips the pair's second half
-			}
-			kept++
+		if whole {
+			return oneWord(text)
 		}
-		ids = ids[:kept]
-		pairs = pairs[:kept]
-		for _, i := range merged {
-			lookUp(max(i-1, 0))
-			lookUp(i)
-		}
+		return gpt2Words(text)
 	}
 }
 

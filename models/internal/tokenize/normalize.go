@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// normalizer returns the function that a SentencePiece tokenizer's normalizer section describes.
+// normalizer returns the function that a normalizer section describes.
 func normalizer(section map[string]any) (func(string) string, error) {
 	var all []func(string) string
 	for _, step := range steps(section, "normalizers") {
@@ -45,6 +45,14 @@ func normalizerStep(step map[string]any) (func(string) string, error) {
 		return norm.NFKD.String, nil
 	case "StripAccents":
 		return func(text string) string { return without(text, unicode.IsMark) }, nil
+	case "Prepend":
+		prefix := step["prepend"].(string)
+		return func(text string) string {
+			if text == "" {
+				return ""
+			}
+			return prefix + text
+		}, nil
 	case "Strip":
 		left := step["strip_left"] == true
 		right := step["strip_right"] == true

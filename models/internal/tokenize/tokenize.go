@@ -18,7 +18,7 @@ import (
 
 // A Tokenizer is not safe for concurrent use.
 type Tokenizer struct {
-	// Start, Between and End are the special tokens round a pair of texts.
+	// Start, Between and End are the special tokens round a pair of texts. Any of them may be empty.
 	Start, Between, End []int32
 	// Largest is the largest id.
 	Largest int
@@ -34,6 +34,9 @@ type Tokenizer struct {
 	words           splitter
 	cut             func(word string) []int32 // gives a word's subwords
 
+	// relative is set for the tokenizers of BERT's relatives, whose special tokens are known by their names.
+	relative bool
+
 	model tokenizer.Model
 	known map[string][]int32 // caches cut
 	lacks []string           // tokens that were asked for and are not in the vocabulary
@@ -42,8 +45,11 @@ type Tokenizer struct {
 // A splitter cuts normalized text into words. First is false for text that follows an added word.
 type splitter func(text string, first bool) iter.Seq[string]
 
-// maxKnown bounds the memory of the word cache.
-const maxKnown = 1 << 20
+// These bound the memory of the word cache. For Llama 2 a whole text is one word.
+const (
+	maxKnown       = 1 << 20
+	maxKnownLength = 256 // bytes
+)
 
 // Parse reads a tokenizer.json. Its truncation and padding are ignored.
 func Parse(text []byte) (t *Tokenizer, err error) {
@@ -60,7 +66,13 @@ func Parse(text []byte) (t *Tokenizer, err error) {
 	if c.Model == nil {
 		return nil, errors.New("no model section")
 	}
-	t = &Tokenizer{known: map[string][]int32{}}
+	t = &Tokenizer{known: map[string][]int32{}, relative: isRelativeOfBERT(&c)}
+	if !t.relative {
+		if err := t.usePostProcessor(c.PostProcessor); err != nil {
+			return nil, err
+		}
+	}
+	t.markSpecial(c.AddedTokens)
 	if err := t.use(&c); err != nil {
 		return nil, err
 	}
@@ -76,14 +88,21 @@ func Parse(text []byte) (t *Tokenizer, err error) {
 
 // use sets up the model. Older files give it no type, so it is told from the other sections.
 func (t *Tokenizer) use(c *tokenizer.Config) error {
-	if _, scored := c.Model["vocab"].([]any); scored {
+	if isUnigram(c) {
 		return t.useUnigram(c)
 	}
-	if c.PreTokenizer["type"] == "BertPreTokenizer" {
+	if isWordPiece(c) {
 		return t.useWordPiece(c)
 	}
-	return t.useByteLevel(c)
+	return t.useBPE(c)
 }
+
+func isUnigram(c *tokenizer.Config) bool {
+	_, scored := c.Model["vocab"].([]any)
+	return scored
+}
+
+func isWordPiece(c *tokenizer.Config) bool { return c.PreTokenizer["type"] == "BertPreTokenizer" }
 
 // load has the library read the vocabulary.
 func (t *Tokenizer) load(c *tokenizer.Config) (err error) {
@@ -107,36 +126,4 @@ func (t *Tokenizer) id(token string) int32 {
 		t.lacks = append(t.lacks, token)
 	}
 	return int32(id)
-}
-
-// Encode returns the ids of a text, with no special token.
-func (t *Tokenizer) Encode(text string) (ids []int32) {
-	for i, raw := range t.rawWords.split(text) {
-		if raw.added {
-			ids = append(ids, raw.id)
-			continue
-		}
-		for j, s := range t.normalizedWords.split(t.normalize(raw.text)) {
-			if s.added {
-				ids = append(ids, s.id)
-			} else {
-				ids = t.appendWords(ids, t.words(s.text, i == 0 && j == 0))
-			}
-		}
-	}
-	return ids
-}
-
-func (t *Tokenizer) appendWords(ids []int32, words iter.Seq[string]) []int32 {
-	for word := range words {
-		subwords, ok := t.known[word]
-		if !ok {
-			subwords = t.cut(word)
-			if len(t.known) < maxKnown {
-				t.known[word] = subwords
-			}
-		}
-		ids = append(ids, subwords...)
-	}
-	return ids
 }

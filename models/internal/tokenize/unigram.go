@@ -3,6 +3,7 @@ package tokenize
 import (
 	"errors"
 	"iter"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -27,7 +28,7 @@ type piece struct {
 	score float64
 }
 
-// useUnigram sets up the SentencePiece tokenizer of XLM-RoBERTa, DeBERTa or ALBERT.
+// useUnigram sets up the SentencePiece tokenizer of XLM-RoBERTa, DeBERTa, ALBERT, T5 or XLNet.
 func (t *Tokenizer) useUnigram(c *tokenizer.Config) error {
 	normalize, err := normalizer(c.Normalizer)
 	if err != nil {
@@ -42,9 +43,27 @@ func (t *Tokenizer) useUnigram(c *tokenizer.Config) error {
 	if err != nil {
 		return err
 	}
-	t.Largest = u.size - 1
+	t.Largest = max(t.Largest, u.size-1)
 	t.cut = u.cut
+	if t.relative {
+		t.useNamedPieces(u, c.AddedTokens)
+	} else {
+		_, t.AngledPadding = u.pieces["<pad>"]
+	}
 
+	// A special token that is typed in an answer is ordinary text.
+	for _, added := range c.AddedTokens {
+		if added.Special {
+			delete(u.pieces, added.Content)
+		}
+	}
+	special := t.specialIDs(c.AddedTokens)
+	maps.DeleteFunc(u.pieces, func(_ string, p piece) bool { return special[p.id] })
+	return nil
+}
+
+// useNamedPieces takes BERT's special tokens if the tokenizer has them, and else RoBERTa's.
+func (t *Tokenizer) useNamedPieces(u unigram, added []tokenizer.TokenConfig) {
 	special := func(token string) int32 {
 		p, ok := u.pieces[token]
 		if !ok {
@@ -52,8 +71,8 @@ func (t *Tokenizer) useUnigram(c *tokenizer.Config) error {
 		}
 		return p.id
 	}
-	isCLS := func(added tokenizer.TokenConfig) bool { return added.Content == "[CLS]" }
-	if _, ok := u.pieces["[CLS]"]; ok && slices.ContainsFunc(c.AddedTokens, isCLS) {
+	isCLS := func(token tokenizer.TokenConfig) bool { return token.Content == "[CLS]" }
+	if _, ok := u.pieces["[CLS]"]; ok && slices.ContainsFunc(added, isCLS) {
 		t.Start = []int32{special("[CLS]")}
 		t.End = []int32{special("[SEP]")}
 		t.Between = t.End
@@ -66,12 +85,6 @@ func (t *Tokenizer) useUnigram(c *tokenizer.Config) error {
 		t.Between = slices.Repeat(t.End, 2)
 		t.Angled = true
 	}
-	for _, added := range c.AddedTokens {
-		if isSpecial(added) {
-			delete(u.pieces, added.Content) // a special token that is typed in an answer is ordinary text
-		}
-	}
-	return nil
 }
 
 // newUnigram reads the model section. Its vocabulary lists [text, score] in the order of the ids.
