@@ -129,8 +129,10 @@ def from_hub(name: str) -> Tokenizer:
 
 
 def main() -> None:
-    shutil.rmtree(OUT, ignore_errors=True)
-    OUT.mkdir()
+    OUT.mkdir(exist_ok=True)
+    for folder in list(OUT.glob("*/")):
+        if folder.name not in ("chat", "families"):  # these belong to family_fixtures.py
+            shutil.rmtree(folder)
     whole = {
         "bert-added": with_words(tiny("bert")),
         "roberta-added": with_words(tiny("roberta")),

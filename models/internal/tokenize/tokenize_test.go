@@ -104,6 +104,9 @@ func FuzzParse(f *testing.F) {
 	for _, fixture := range fixtures() {
 		f.Add(Read(f, Path(fixture, "tokenizer.json")))
 	}
+	for _, name := range []string{"llama2-metaspace", "llama3", "smollm2", "xlnet"} {
+		f.Add(familyText(f, name))
+	}
 	f.Add(smallWordPiece)
 	f.Add(smallUnigram)
 	f.Add(strings.Replace(smallWordPiece, `"ice": 3`, `"ice": 2147483648`, 1))
