@@ -62,6 +62,7 @@ fixtures: python
 	$(PYTHON) tools/model_fixtures.py
 	$(PYTHON) tools/family_fixtures.py
 	$(PYTHON) tools/tokenizer_fixtures.py
+	$(PYTHON) tools/pipeline_fixtures.py "$$RUNEXP_DATA"
 	$(PYTHON) tools/tuning_fixtures.py
 	$(PYTHON) tools/encoder_fixtures.py
 	$(PYTHON) tools/sentence_fixtures.py

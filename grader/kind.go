@@ -94,7 +94,8 @@ type Model struct {
 	Place       // a checkpoint's hub id or folder
 	Revision    string
 	Classes     map[string]string
-	Predictions Place // a file of predictions made elsewhere
+	Words       map[string]string // for each class, if the model writes text
+	Predictions Place             // a file of predictions made elsewhere
 }
 
 // A Place is a name as the config has it, and what it stands for from the working folder.

@@ -1,109 +1,93 @@
 package models
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+
+	"runexp/internal/nn"
 )
 
-// albert is BERT with narrow embeddings, layers that share their weights, and no dropout in its feed-forward block.
-func albert() architecture {
-	return architecture{
-		class:  "Albert",
-		prefix: "albert.",
-		pool:   "albert.pooler",
-		out:    "classifier",
-		names: layerNames{
-			prefix:        "encoder.albert_layer_groups.%d.albert_layers.%d.",
-			query:         "attention.query",
-			key:           "attention.key",
-			value:         "attention.value",
-			attentionOut:  "attention.dense",
-			attentionNorm: "attention.LayerNorm",
-			in:            "ffn",
-			out:           "ffn_output",
-			outNorm:       "full_layer_layer_norm",
-		},
-		read:                 (*config).readALBERT,
-		vocabulary:           30000,
-		noFeedForwardDropout: true,
-		noHeadInputDropout:   true,
+// ALBERT (Lan et al., 2020) is BERT with narrow embeddings, layers that share their weights, and no dropout in its
+// feed-forward block. It takes num_hidden_layers steps, which are divided evenly among the groups. A step applies each
+// of its group's inner layers in turn.
+
+type albertConfig struct {
+	bertConfig
+	Embedding  int     `json:"embedding_size"`
+	Groups     int     `json:"num_hidden_groups"`
+	Inner      int     `json:"inner_group_num"`
+	OutDropout float32 `json:"classifier_dropout_prob"`
+}
+
+func albertNames() layerNames {
+	return layerNames{
+		prefix:        "albert.encoder.albert_layer_groups.%d.albert_layers.%d.",
+		query:         "attention.query",
+		key:           "attention.key",
+		value:         "attention.value",
+		attentionOut:  "attention.dense",
+		attentionNorm: "attention.LayerNorm",
+		in:            "ffn",
+		out:           "ffn_output",
+		outNorm:       "full_layer_layer_norm",
 	}
 }
 
-// sharing is how ALBERT saves weights. It takes num_hidden_layers steps, which are divided evenly among the groups.
-// A step applies each of its group's inner layers in turn.
-type sharing struct {
-	Embedding int `json:"embedding_size"`
-	Groups    int `json:"num_hidden_groups"`
-	Inner     int `json:"inner_group_num"`
-}
-
-// readALBERT reads the config again, over that architecture's defaults.
-func (c *config) readALBERT(text []byte) error {
-	c.Hidden = 4096
-	c.Wide = 16384
-	c.Heads = 64
+func readALBERT(text []byte) (architecture, error) {
+	c := albertConfig{bertConfig: bertDefaults(), Embedding: 128, Groups: 1, Inner: 1, OutDropout: 0.1}
+	c.Vocabulary, c.Hidden, c.Wide, c.Heads = 30000, 4096, 16384, 64
 	c.Activation = "gelu_new"
-	c.Dropout = 0
-	c.AttentionDropout = 0
-	c.HeadDropout = nil // or BERT's key for it would be read into Dropout, which it may point to
-	if err := json.Unmarshal(text, c); err != nil {
-		return err
+	c.Dropout, c.AttentionDropout = 0, 0
+	if err := json.Unmarshal(text, &c); err != nil {
+		return architecture{}, err
 	}
-	own := struct {
-		sharing
-		HeadDropout float32 `json:"classifier_dropout_prob"`
-	}{
-		sharing:     sharing{Embedding: 128, Groups: 1, Inner: 1},
-		HeadDropout: 0.1,
+	c.HeadDropout = &c.OutDropout
+	if err := cmp.Or(c.checkSharing(), c.check(), checkSizes(c.Layers*c.Inner, c.Segments)); err != nil {
+		return architecture{}, err
 	}
-	if err := json.Unmarshal(text, &own); err != nil {
-		return err
+	a := c.architecture("Albert", "albert.")
+	if c.Layers > c.Groups {
+		a.groups, a.repeats = c.Groups, c.Layers/c.Groups
 	}
-	c.sharing = &own.sharing
-	c.HeadDropout = &own.HeadDropout
+	a.declare = c.declare
+	return a, nil
+}
+
+func (c albertConfig) checkSharing() error {
 	switch {
-	case own.Embedding < 1 || own.Embedding > maxSize:
+	case c.Embedding < 1 || c.Embedding > maxSize:
 		return errors.New("embedding_size is out of range")
-	case own.Inner < 1 || own.Inner > maxLayers:
+	case c.Inner < 1 || c.Inner > maxLayers:
 		return errors.New("inner_group_num is out of range")
-	case own.Groups < 1 || c.Layers%own.Groups != 0:
+	case c.Groups < 1 || c.Layers%c.Groups != 0:
 		return fmt.Errorf("num_hidden_groups %d does not divide num_hidden_layers %d; only equal groups are supported",
-			own.Groups, c.Layers)
+			c.Groups, c.Layers)
 	}
 	return nil
 }
 
-// embeddingSize returns the width of the tables of embeddings.
-func (c config) embeddingSize() int {
-	if c.sharing == nil {
-		return c.Hidden
+// declare gives the weights that layers share to the lowest of them.
+func (c albertConfig) declare(n *network, outputs int) {
+	n.add(c.embeddings(n, "albert.", c.Embedding))
+	n.add(&nn.Projection{Dense: n.Dense(c.Embedding, c.Hidden, "albert.encoder.embedding_hidden_mapping_in")})
+	names := albertNames()
+	attentions := make([]nn.Attention, c.Inner)
+	feedForwards := make([]nn.FeedForward, c.Inner)
+	repeats := c.Layers / c.Groups
+	for step := range c.Layers {
+		for i := range c.Inner {
+			n.startLayer()
+			if step%repeats == 0 {
+				attentions[i], feedForwards[i] = c.layer(n, fmt.Sprintf(names.prefix, step/repeats, i), names)
+				feedForwards[i].Dropout = nn.NoDropout
+			}
+			n.add(new(attentions[i]), new(feedForwards[i]))
+		}
 	}
-	return c.sharing.Embedding
-}
-
-// depth returns how many layers a token goes through.
-func (c config) depth() int {
-	if c.sharing == nil {
-		return c.Layers
-	}
-	return c.Layers * c.sharing.Inner
-}
-
-// repeats returns how many times each layer's weights are applied.
-func (c config) repeats() int {
-	if c.sharing == nil {
-		return 1
-	}
-	return c.Layers / c.sharing.Groups
-}
-
-// layerPrefix returns the start of the names of a layer's tensors. Layers that share weights have the same.
-func (c config) layerPrefix(index int) string {
-	if c.sharing == nil {
-		return c.prefix + fmt.Sprintf(c.names.prefix, index)
-	}
-	step := index / c.sharing.Inner
-	return c.prefix + fmt.Sprintf(c.names.prefix, step/c.repeats(), index%c.sharing.Inner)
+	n.pickInLastLayer()
+	n.startHead()
+	n.head = c.head(n, "albert.pooler", "classifier", outputs)
+	n.head.InputDropout = nn.NoDropout
 }

@@ -1,97 +1,109 @@
 package models
 
-import "runexp/internal/compute"
+import "runexp/internal/nn"
 
-// An architecture is how a model_type differs from the others.
+// architectures has, by model_type, the function that reads such a config.json.
+func architectures() map[string]func(text []byte) (architecture, error) {
+	return map[string]func([]byte) (architecture, error){
+		"albert":      readALBERT,
+		"bart":        readBART,
+		"bert":        readBERT,
+		"deberta-v2":  readDeBERTa,
+		"distilbert":  readDistilBERT,
+		"electra":     readELECTRA,
+		"llama":       readLlama,
+		"modernbert":  readModernBERT,
+		"qwen2":       readQwen2,
+		"qwen3":       readQwen3,
+		"roberta":     readRoBERTa,
+		"t5":          readT5,
+		"xlm-roberta": readXLMRoBERTa,
+		"xlnet":       readXLNet,
+	}
+}
+
+// An architecture is a model as its config.json describes it.
 type architecture struct {
-	class  string // the start of its class names in Transformers
-	prefix string // of the encoder's tensors in a checkpoint that has a head
-	pool   string // the name of the head's first layer
-	out    string // the name of the head's last layer
+	// declare adds the blocks to a network, with a head of so many outputs.
+	declare func(n *network, outputs int)
 
-	names layerNames
+	class  string // in Transformers, with the head that it is exported with
+	prefix string // of the tensors that a model with no head is saved without
+	// wordTables are the other names under which the embeddings of the words may be saved.
+	wordTables []string
 
-	// read, if set, reads what is the architecture's own in config.json.
-	read func(c *config, text []byte) error
+	vocabulary, hidden, wide, heads int
+	groups, repeats                 int     // see Size
+	deviation                       float64 // of a new head's weights
 
-	vocabulary int // the default vocab_size of Transformers
-	padding    int // the default pad_token_id of Transformers
+	maxTokens     int
+	firstPosition int
+	segments      int  // 2 if the hypothesis is segment 1, and 3 if the last token is then segment 2
+	takesSegments bool // its class in Transformers has token_type_ids
+	readsLast     bool // the last token stands for an example, and not the first
+	relative      bool // its attention has terms for the distances between tokens
 
-	// fairseq's models count positions from after the padding token's id, give both
-	// texts segment 0, and apply dropout before the head's first layer too.
-	fairseq bool
-	// relative is set for DeBERTa, which embeds the distances between tokens and not their positions.
-	relative bool
-	// unsegmented is set for DistilBERT, whose class in Transformers takes no token_type_ids.
-	unsegmented bool
-
-	poolFunction compute.Function // follows the head's first layer; tanh, unless it is set
-	// These are set if that block's output has no dropout layer.
-	noAttentionOutDropout, noFeedForwardDropout bool
-	// noHeadInputDropout is set if there is none before the head. BERT has none either, but its stored runs
-	// with train.dropout were given one, and must keep their numbers.
-	noHeadInputDropout bool
+	writer *writer // nil unless it writes text
+	// tokenizerSettings go into an export's tokenizer_config.json, over BERT's or RoBERTa's.
+	tokenizerSettings map[string]any
 }
 
-// layerNames are the names of a layer's modules. The others follow prefix, a format for the layer's place.
-type layerNames struct {
-	prefix                      string
-	query, key, value           string
-	attentionOut, attentionNorm string
-	in, out, outNorm            string
+// A network is a model's parameters, and its blocks in order. The order in which the parameters are declared decides
+// their places in memory, and so the order of some sums.
+type network struct {
+	nn.Params
+	tokens  []nn.Step // from the batch to the tokens' last states
+	pooling []nn.Step // from those to a row for each example, unless the last attention picks
+	head    nn.Head
+
+	layers int
+	// pooledWeights counts the elements of the layers' matrices that see only a row for each example.
+	pooledWeights int
 }
 
-func bertNames() layerNames {
-	return layerNames{
-		prefix:        "encoder.layer.%d.",
-		query:         "attention.self.query",
-		key:           "attention.self.key",
-		value:         "attention.self.value",
-		attentionOut:  "attention.output.dense",
-		attentionNorm: "attention.output.LayerNorm",
-		in:            "intermediate.dense",
-		out:           "output.dense",
-		outNorm:       "output.LayerNorm",
-	}
+// add appends blocks to the embeddings, or to the latest layer.
+func (n *network) add(steps ...nn.Step) { n.tokens = append(n.tokens, steps...) }
+
+// startLayer makes the parameters that follow those of the next layer.
+func (n *network) startLayer() {
+	n.NextLayer()
+	n.layers++
 }
 
-// architectures returns the supported ones by model_type.
-func architectures() map[string]architecture {
-	roberta := architecture{
-		class:      "Roberta",
-		prefix:     "roberta.",
-		pool:       "classifier.dense",
-		out:        "classifier.out_proj",
-		names:      bertNames(),
-		vocabulary: 50265,
-		padding:    1,
-		fairseq:    true,
+// startHead ends the layers.
+func (n *network) startHead() { n.NextLayer() }
+
+// pickInLastLayer lets the last self-attention compute only the rows that the head reads.
+func (n *network) pickInLastLayer() {
+	var last *nn.Attention
+	for _, step := range n.tokens {
+		if a, ok := step.(*nn.Attention); ok && !a.Cross {
+			last = a
+		}
 	}
-	xlmRoberta := roberta
-	xlmRoberta.class = "XLMRoberta"
-	return map[string]architecture{
-		"bert": {
-			class:      "Bert",
-			prefix:     "bert.",
-			pool:       "bert.pooler.dense",
-			out:        "classifier",
-			names:      bertNames(),
-			vocabulary: 30522,
-		},
-		"roberta":     roberta,
-		"xlm-roberta": xlmRoberta,
-		"deberta-v2": {
-			class:        "DebertaV2",
-			prefix:       "deberta.",
-			pool:         "pooler.dense",
-			out:          "classifier",
-			names:        debertaNames(),
-			read:         (*config).readDeBERTa,
-			vocabulary:   128100,
-			relative:     true,
-			poolFunction: compute.GELU,
-		},
-		"distilbert": distilBERT(),
-		"albert":     albert(),
+	last.Picks = true
+	n.pooledWeights = n.layerWeights() - 2*last.Out.W.Len()
+}
+
+// states maps the batch to what the head reads, (examples, hidden).
+func (n *network) states(g *nn.Graph) nn.Node {
+	return nn.Chain(g, nn.Chain(g, g.Start(), n.tokens), n.pooling)
+}
+
+// forward maps the batch to logits (examples, classes).
+func (n *network) forward(g *nn.Graph) nn.Node { return n.head.Forward(g, n.states(g)) }
+
+// words returns the embeddings of the words.
+func (n *network) words() *nn.Param { return n.tokens[0].(*nn.Embeddings).Words }
+
+// network declares the architecture. With a tuning, its matrices are frozen in 16 bits.
+func (a architecture) network(outputs int, frozen *nn.Tuning) *network {
+	n := new(network)
+	a.declare(n, outputs)
+	if frozen == nil {
+		n.Arrange()
+	} else {
+		n.ArrangeFrozen(*frozen)
 	}
+	return n
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"runexp/internal/nn"
 	. "runexp/internal/testenv"
 	"runexp/models/internal/tensors"
 )
@@ -15,10 +16,12 @@ func TestSizesOfDistilBERTAndALBERT(t *testing.T) {
 	for text, want := range map[string]Size{
 		`{"model_type": "distilbert"}`: {
 			Layers: 6, Hidden: 768, Wide: 3072, Heads: 12, MaxTokens: 512,
+			LayerWeights: 12 * 768 * 768, LayerWidth: 12 * 1024, TokenWeights: 62 * 768 * 768,
 			Parameters: 66_955_840, WordParameters: 30522 * 768,
 		},
 		`{"model_type": "albert", "hidden_size": 768, "intermediate_size": 3072, "num_attention_heads": 12}`: {
 			Layers: 12, Hidden: 768, Wide: 3072, Heads: 12, MaxTokens: 512,
+			LayerWeights: 12 * 768 * 768, LayerWidth: 12 * 1024, TokenWeights: 134 * 768 * 768,
 			Parameters: 11_685_952, WordParameters: 30000 * 128, Groups: 1, Repeats: 12,
 		},
 	} {
@@ -32,13 +35,15 @@ func TestDistilBERTTakesOnlyTheKeysOfBERTThatTransformersDoes(t *testing.T) {
 	const text = `{"model_type": "distilbert", "num_hidden_layers": 3, "num_attention_heads": 4,
 		"hidden_act": "silu", "hidden_dropout_prob": 0.5, "layer_norm_eps": 1, "type_vocab_size": 2}`
 	c := Must(parseConfig([]byte(text)))(t)
-	Equal(t, "sizes", []int{c.Layers, c.Heads, c.Segments}, []int{3, 4, 0})
-	Equal(t, "rates", []float32{c.Dropout, *c.HeadDropout, c.Eps}, []float32{0.1, 0.2, 1e-12})
+	n := c.network(3, nil)
+	Equal(t, "sizes", []int{n.layers, c.heads, c.segments}, []int{3, 4, 0})
+	embeddings := n.tokens[0].(*nn.Embeddings)
+	Equal(t, "rates", []float32{embeddings.Dropout, n.head.Dropout, embeddings.Norm.Eps}, []float32{0.1, 0.2, 1e-12})
 }
 
 func TestABadConfigOfDistilBERTOrALBERTIsRefusedByItsKey(t *testing.T) {
 	for keys, want := range map[string]string{
-		`"distilbert", "activation": "silu"`:                  `activation "silu" is not supported, only gelu, gelu_new`,
+		`"distilbert", "activation": "mish"`:                  `activation "mish" is not supported, only gelu, gelu_new`,
 		`"distilbert", "n_heads": 7`:                          "dim 768 is not a multiple of n_heads 7",
 		`"distilbert", "n_heads": 0`:                          "out of range",
 		`"distilbert", "seq_classif_dropout": -1`:             "a dropout rate",
@@ -92,7 +97,7 @@ func TestExportsOfDistilBERTAndALBERTAreAsTransformersSavesThem(t *testing.T) {
 		Equal(t, "class", open(t, dir).config.Architectures, original.config.Architectures)
 
 		exported := Must(tensors.Open(filepath.Join(dir, weightsFile)))(t)
-		for _, p := range original.encoder().params.List {
+		for _, p := range original.network(nil).List {
 			for _, name := range p.Names {
 				Check(t, exported.Check(name, p.Shape()))
 			}

@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"runexp/internal/hub"
+	"runexp/internal/nn"
 	"runexp/models/internal/tensors"
 	"runexp/models/internal/tokenize"
 )
@@ -32,11 +33,14 @@ type Source struct {
 // A Checkpoint is a pretrained model on disk or on the hub.
 type Checkpoint struct {
 	Revision string    // the hub's commit; "" for a folder
-	Digest   string    // of the weights, the config and the tokenizer
+	Digest   string    // of the weights, the config, the tokenizer and any chat template
 	Labels   []string  // the grade that each output stands for
 	Scores   bool      // its outputs are levels of a scale or, if there is one, a share of it
 	NewHead  bool      // the checkpoint lacks some of the classifier, so each seed draws that
 	Metadata *Metadata // nil unless runexp exported it
+	Words    []string  // that stand for the Labels, if it writes text
+	// Task is what For made the head for. For a model that writes text it has the words and the default prompt.
+	Task Task
 
 	files          files
 	sums           map[string]string // the checksums that are known, by file
@@ -48,6 +52,11 @@ type Checkpoint struct {
 	headless bool     // the files have no classifier
 	own      []string // the Labels of the head in the files
 	mix      []output // how For's head is made from the head in the files; nil if they are the same
+
+	// These are for a model that writes text.
+	prompt        string            // unless a template has one
+	chat          *chatFrame        // nil unless it is a chat model
+	specialTokens map[string]string // by their keys in tokenizer_config.json
 }
 
 // Open finds a checkpoint, downloads what is missing and checks it.
@@ -67,6 +76,7 @@ func (c *Checkpoint) inspect(ctx context.Context, s Source) error {
 	steps := []func(context.Context, Source) error{
 		c.readConfig,
 		c.readMetadata,
+		c.readChat,
 		c.chooseFiles,
 		c.readTokenizer,
 		c.findHead,
@@ -120,9 +130,9 @@ func (c *Checkpoint) readTokenizer(ctx context.Context, _ Source) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	if c.tokenizer.Largest >= c.config.Vocabulary {
+	if c.tokenizer.Largest >= c.config.vocabulary {
 		return fmt.Errorf("%s has the id %d, but the model's vocab_size is %d",
-			path, c.tokenizer.Largest, c.config.Vocabulary)
+			path, c.tokenizer.Largest, c.config.vocabulary)
 	}
 	return nil
 }
@@ -132,7 +142,7 @@ func (c *Checkpoint) readTokenizer(ctx context.Context, _ Source) error {
 func (c *Checkpoint) findHead(ctx context.Context, s Source) error {
 	_, cached := c.files.Cached(c.weightFiles[len(c.weightFiles)-1])
 	if s.SkipWeights && !cached {
-		c.headless = !c.config.declaresHead()
+		c.headless = !c.config.declaresHead() && !c.Writes()
 		return c.nameOutputs(s)
 	}
 	weights, err := c.openWeights(ctx)
@@ -140,13 +150,17 @@ func (c *Checkpoint) findHead(ctx context.Context, s Source) error {
 		return err
 	}
 	defer weights.Close()
-	c.headless = !weights.Has(c.config.out + ".weight")
+	c.headless = !c.Writes() && !weights.Has(c.config.network(1, nil).head.Out.W.Names[0])
 	if err := c.nameOutputs(s); err != nil {
 		return err
 	}
-	return c.eachTensor(c.encoder(), weights, func(t tensor) error {
-		if t.isNew {
+	n := c.network(nil)
+	return c.eachTensor(n, weights, func(t tensor) error {
+		switch {
+		case t.isNew:
 			return nil
+		case t.isOut && c.Writes():
+			return weights.Check(c.outputMatrix(n, weights))
 		}
 		return weights.Check(t.name, t.Shape())
 	})
@@ -161,6 +175,10 @@ func (c *Checkpoint) nameOutputs(s Source) error {
 	case c.Metadata != nil:
 		c.Labels = c.Metadata.Labels
 		c.Scores = c.Metadata.Scales != nil
+		c.Words = c.Metadata.Words
+		c.prompt = c.Metadata.Template.Prompt
+	case c.Writes():
+		return c.chooseWords(Task{Labels: grades()})
 	default:
 		labels, err := gradesOf(c.config.Classes, s.Classes)
 		if err != nil {
@@ -191,7 +209,7 @@ func (c *Checkpoint) digest(ctx context.Context, s Source) error {
 	if err != nil {
 		return err
 	}
-	c.Digest = digestOf(sums)
+	c.Digest = c.digestOf(sums)
 	if c.Metadata == nil {
 		return nil
 	}
@@ -203,34 +221,7 @@ func (c *Checkpoint) digest(ctx context.Context, s Source) error {
 	return nil
 }
 
-func (c *Checkpoint) encoder() *encoder { return newEncoder(c.config, len(c.Labels)) }
-
-// A Size is what a model's cost in time and memory follows from.
-type Size struct {
-	Layers, Hidden, Wide, Heads int
-	Parameters, WordParameters  int
-	MaxTokens                   int
-	Relative                    bool // its attention reads the distances between tokens
-	// If layers share their weights, they are so many Groups, each of which applies the same weights
-	// Repeats times. Otherwise both are 0.
-	Groups, Repeats int
-}
-
-// Size describes the model.
-func (c *Checkpoint) Size() Size {
-	size := Size{
-		Layers:         c.config.depth(),
-		Hidden:         c.config.Hidden,
-		Wide:           c.config.Wide,
-		Heads:          c.config.Heads,
-		Parameters:     c.encoder().params.Len,
-		WordParameters: c.config.Vocabulary * c.config.embeddingSize(),
-		MaxTokens:      c.config.maxTokens(),
-		Relative:       c.config.relative,
-	}
-	if repeats := c.config.repeats(); repeats > 1 {
-		size.Groups = c.config.sharing.Groups
-		size.Repeats = repeats
-	}
-	return size
+// network declares the model with the checkpoint's head. frozen is as for Model.Arrange.
+func (c *Checkpoint) network(frozen *nn.Tuning) *network {
+	return c.config.network(len(c.Labels), frozen)
 }

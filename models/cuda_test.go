@@ -53,9 +53,9 @@ func measureStep(t *testing.T, configText string, tuning nn.Tuning, examples int
 	d := Must(Must(cuda.Find())(t).Open(0, compute.BF16))(t)
 	defer d.Close()
 	c := Must(parseConfig([]byte(configText)))(t)
-	e := newEncoder(c, 3)
-	e.params.Value = Must(d.Alloc(compute.Weight, e.params.Len))(t)
-	learning := Must(nn.Learn(d, &e.params, tuning))(t)
+	e := c.network(3, nil)
+	e.Params.Value = Must(d.Alloc(compute.Weight, e.Params.Len))(t)
+	learning := Must(nn.Learn(d, &e.Params, tuning))(t)
 	zeros := func(n int) compute.Buffer { return Must(d.Alloc(compute.Float, n))(t) }
 	n := learning.Grad.Len
 	update := compute.AdamW{M: zeros(n), V: zeros(n), Live: []compute.Span{{Hi: n}}, Step: 1, Eps: 1e-8, MaxNorm: 1}
@@ -68,9 +68,9 @@ func measureStep(t *testing.T, configText string, tuning nn.Tuning, examples int
 	var batch compute.Batch
 	batch.Reset()
 	for i := range examples {
-		batch.Add(words, c.firstPosition(), len(words), 0, uint32(i))
+		batch.Add(words, c.firstPosition, len(words), 0, uint32(i))
 	}
-	graph := Must(nn.Build(d, &e.params, batch.Tokens(), learning, e.forward))(t)
+	graph := Must(nn.Build(d, &e.Params, batch.Tokens(), learning, e.forward))(t)
 	step := func() {
 		Check(t, graph.Accumulate(&batch, 1, loss))
 		learning.Update(update)

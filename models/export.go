@@ -3,6 +3,7 @@ package models
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -28,13 +29,26 @@ func (m *Model) Export(dir string) error {
 func (m *Model) exportWeights(dir string) error {
 	var entries []tensors.Entry
 	for _, p := range m.Params().List {
+		if m.checkpoint.Writes() && m.network.InHead(p) {
+			continue
+		}
 		for i, name := range p.Names {
 			read := func(values []float32) error {
-				start := p.Offset + i*len(values)
-				return m.device.Read(values, m.Params().Value.Slice(start, start+len(values)))
+				err := m.read(values, p, i)
+				if p.Layout != nil && p.Layout.Transposed {
+					copy(values, transposed(values, len(values)/p.Cols))
+				}
+				return err
 			}
 			entries = append(entries, tensors.Entry{Name: name, Shape: p.Shape(), Read: read})
 		}
+	}
+	if m.checkpoint.Writes() {
+		head, err := m.wordEntries()
+		if err != nil {
+			return err
+		}
+		entries = append(entries, head...)
 	}
 	return atomicfile.Stream(filepath.Join(dir, weightsFile), func(f *os.File) error {
 		return tensors.Save(f, entries)
@@ -50,6 +64,16 @@ func (c *Checkpoint) exportConfig(dir string) error {
 	for _, stale := range []string{"_name_or_path", "_num_labels", "num_labels", "dtype", "auto_map", "finetuning_task"} {
 		delete(config, stale)
 	}
+	config["architectures"] = []string{c.config.class}
+	config["torch_dtype"] = "float32"
+	config["runexp_grader"] = MetadataFile
+	if c.Writes() { // its output matrix has been saved apart, and with its scale
+		config["tie_word_embeddings"] = false
+		if !c.isDecoder() {
+			config["scale_decoder_outputs"] = false
+		}
+		return writeJSON(dir, configFile, config)
+	}
 	names := map[string]string{}
 	ids := map[string]int{}
 	for i, label := range c.Labels {
@@ -58,13 +82,10 @@ func (c *Checkpoint) exportConfig(dir string) error {
 	}
 	config["id2label"] = names
 	config["label2id"] = ids
-	config["architectures"] = []string{c.config.class + "ForSequenceClassification"}
 	config["problem_type"] = "single_label_classification"
 	if len(c.Labels) == 1 {
 		config["problem_type"] = "regression"
 	}
-	config["torch_dtype"] = "float32"
-	config["runexp_grader"] = MetadataFile
 	return writeJSON(dir, configFile, config)
 }
 
@@ -80,7 +101,7 @@ func (c *Checkpoint) exportTokenizer(dir string) error {
 	}
 	content["truncation"] = nil
 	content["padding"] = nil
-	if c.tokenizer.Angled && c.readsSegments() {
+	if c.tokenizer.Angled && c.config.segments == 2 {
 		content["post_processor"], err = c.twoSegmentProcessor()
 		if err != nil {
 			return err
@@ -94,7 +115,7 @@ func (c *Checkpoint) exportTokenizer(dir string) error {
 }
 
 // readsSegments reports whether the hypothesis is given to the model as segment 1.
-func (c *Checkpoint) readsSegments() bool { return !c.config.fairseq && c.config.Segments > 1 }
+func (c *Checkpoint) readsSegments() bool { return c.config.segments > 1 }
 
 // twoSegmentProcessor is the post-processor for a BERT with XLM-RoBERTa's tokenizer, whose own would put the
 // hypothesis in segment 0, unlike the training.
@@ -124,16 +145,19 @@ func (c *Checkpoint) twoSegmentProcessor() (json.RawMessage, error) {
 func (c *Checkpoint) exportTokenizerConfig(dir string) error {
 	settings := map[string]any{
 		"tokenizer_class":   "PreTrainedTokenizerFast",
-		"model_max_length":  c.config.maxTokens(),
+		"model_max_length":  c.config.maxTokens,
 		"model_input_names": []string{"input_ids", "token_type_ids", "attention_mask"},
-		"cls_token":         "[CLS]",
-		"sep_token":         "[SEP]",
-		"pad_token":         "[PAD]",
-		"unk_token":         "[UNK]",
 	}
-	if c.config.fairseq || c.config.unsegmented {
+	if !c.config.takesSegments {
 		settings["model_input_names"] = []string{"input_ids", "attention_mask"}
 	}
+	if c.Writes() {
+		return c.exportChat(dir, settings)
+	}
+	settings["cls_token"] = "[CLS]"
+	settings["sep_token"] = "[SEP]"
+	settings["pad_token"] = "[PAD]"
+	settings["unk_token"] = "[UNK]"
 	if c.tokenizer.Angled {
 		settings["cls_token"] = "<s>"
 		settings["sep_token"] = "</s>"
@@ -141,6 +165,18 @@ func (c *Checkpoint) exportTokenizerConfig(dir string) error {
 	if c.tokenizer.AngledPadding {
 		settings["pad_token"] = "<pad>"
 		settings["unk_token"] = "<unk>"
+	}
+	maps.Copy(settings, c.config.tokenizerSettings)
+	return writeJSON(dir, tokenizerConfigFile, settings)
+}
+
+// exportChat writes the settings of a model that writes text, with its special tokens and its chat template.
+func (c *Checkpoint) exportChat(dir string, settings map[string]any) error {
+	for key, token := range c.specialTokens {
+		settings[key] = token
+	}
+	if c.chat != nil {
+		settings["chat_template"] = c.chat.template
 	}
 	return writeJSON(dir, tokenizerConfigFile, settings)
 }

@@ -5,16 +5,14 @@ import (
 	"strings"
 	"testing"
 
+	"runexp/internal/nn"
 	. "runexp/internal/testenv"
 )
 
-// A config that is accepted describes an encoder that can be declared, and indexed within its tables.
+// A config that is accepted describes a model that can be declared, and indexed within its tables.
 func FuzzConfig(f *testing.F) {
-	for _, name := range []string{"tiny-bert", "tiny-deberta", "tiny-roberta", "tiny-xlm-roberta", "model-v2"} {
-		f.Add(Read(f, Path(name, configFile)))
-	}
-	for _, name := range []string{"tiny-distilbert", "tiny-albert", "tiny-albert-groups"} {
-		f.Add(Read(f, Path(name, configFile)))
+	for _, folder := range append(Must(filepath.Glob(Path("tiny-*")))(f), Path("model-v2")) {
+		f.Add(Read(f, folder, configFile))
 	}
 	f.Add(`{"model_type": "bert"}`)
 	f.Add(`{"model_type": "roberta", "pad_token_id": 9223372036854775807, "classifier_dropout": null}`)
@@ -25,27 +23,41 @@ func FuzzConfig(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if c.maxTokens() < MinTokens || c.firstPosition() < 0 || c.firstPosition()+c.maxTokens() > c.Positions {
-			t.Errorf("%d tokens from position %d, of %d", c.maxTokens(), c.firstPosition(), c.Positions)
+		if c.maxTokens < MinTokens || c.firstPosition < 0 {
+			t.Errorf("%d tokens from position %d", c.maxTokens, c.firstPosition)
 		}
-		if c.Eps < 0 {
-			t.Errorf("the norms' epsilon is %g", c.Eps)
-		}
-		params := newEncoder(c, 3).params
-		for _, p := range params.List {
-			if p.Len() < 1 || p.Offset < 0 || p.Offset+p.Len() > params.Len {
-				t.Errorf("%s has %d elements at %d, of %d", p.Names, p.Len(), p.Offset, params.Len)
+		n := c.network(3, nil)
+		for _, p := range n.List {
+			if p.Len() < 1 || p.Offset < 0 || p.Offset+p.Len() > n.Len {
+				t.Errorf("%s has %d elements at %d, of %d", p.Names, p.Len(), p.Offset, n.Len)
 			}
 		}
-		if !c.relative {
-			return
-		}
-		for _, distance := range []int{-c.maxTokens(), -1, 0, 1, c.maxTokens()} {
-			if row := c.distanceRow(distance); row < 0 || row >= 2*c.Buckets {
-				t.Errorf("the distance %d has row %d, of %d", distance, row, 2*c.Buckets)
-			}
+		for _, step := range n.tokens {
+			checkTables(t, c.architecture, step)
 		}
 	})
+}
+
+func checkTables(t *testing.T, a architecture, step nn.Step) {
+	checkRows := func(table *nn.Param, rowOf func(distance int) int) {
+		for _, distance := range []int{-a.maxTokens, -1, 0, 1, a.maxTokens} {
+			if row := rowOf(distance); row < 0 || row >= table.Rows {
+				t.Errorf("the distance %d has row %d, of %d", distance, row, table.Rows)
+			}
+		}
+	}
+	switch step := step.(type) {
+	case *nn.Embeddings:
+		if step.Norm.Eps < 0 || step.Positions != nil && a.firstPosition+a.maxTokens > step.Positions.Rows {
+			t.Errorf("%d tokens from position %d, in %+v", a.maxTokens, a.firstPosition, step)
+		}
+	case *nn.Distances:
+		checkRows(step.Table, step.Row)
+	case *nn.Attention:
+		if step.Buckets != nil {
+			checkRows(step.Buckets.Table, step.Buckets.Row)
+		}
+	}
 }
 
 // A runexp.json is refused with the folder's name, or else it encodes within its limit and grades

@@ -23,6 +23,10 @@ type Task struct {
 	Levels int `json:",omitempty"`
 	// Frozen says that the model will not be trained.
 	Frozen bool `json:",omitempty"`
+	// Words are for a model that writes text: the word for each label, or for each level, such as "50%".
+	Words map[string]string `json:",omitempty"`
+	// Prompt is that model's default for those words. For sets it.
+	Prompt string `json:",omitempty"`
 }
 
 // maxLevels are as many ordered classes as a few graded answers can fill.
@@ -44,13 +48,19 @@ type output struct {
 
 // For returns the checkpoint with a head for a task. It is c itself if c has one.
 func (c *Checkpoint) For(t Task) (*Checkpoint, error) {
-	if c.suits(t) {
+	switch {
+	case c.Writes():
+		return c.forWords(t)
+	case len(t.Words) > 0:
+		return nil, &WordsError{fmt.Errorf("a %s model writes no words; its classifier gives the grades", c.config.Type)}
+	case c.suits(t):
 		return c, nil
 	}
 	if !slices.Contains(c.own, "correct") || !slices.Contains(c.own, "incorrect") {
 		return nil, fmt.Errorf("its head gives %s, and not the grades of this data", strings.Join(c.own, ", "))
 	}
 	adapted := *c
+	adapted.Task = t
 	if t.Levels > 0 {
 		adapted.scoreHead(t.Levels)
 	} else if err := adapted.classHead(t); err != nil {
@@ -78,12 +88,19 @@ func (c *Checkpoint) scoreHead(levels int) {
 		c.mix = []output{{weights: c.againstOthers(1.0/8, -1.0/8), shift: 0.5}}
 		return
 	}
-	c.Labels = nil
+	c.Labels = levelNames(levels)
 	for level := range levels {
 		share := float32(level) / float32(levels-1)
-		c.Labels = append(c.Labels, fmt.Sprintf("%.0f%%", 100*share))
 		c.mix = append(c.mix, output{weights: c.againstOthers(share, 1-share)})
 	}
+}
+
+// levelNames returns the shares of a scale that so many ordered classes stand for.
+func levelNames(levels int) (names []string) {
+	for level := range levels {
+		names = append(names, fmt.Sprintf("%.0f%%", 100*(float32(level)/float32(levels-1))))
+	}
+	return names
 }
 
 // againstOthers returns the weights that give entailment one weight, and the mean of the other classes another.

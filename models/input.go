@@ -17,6 +17,8 @@ type Example struct {
 	// Others have the same answer with the question's other references. A training reads one
 	// form an epoch, in turn, and a prediction is the mean of all their logits.
 	Others []Example `json:",omitempty"`
+	// Shared counts the first tokens, if a decoder can read them once for all the answers to the question.
+	Shared int `json:",omitempty"`
 
 	second int // tokens at the end that are in segment 1
 }
@@ -37,6 +39,9 @@ func (c *Checkpoint) Encode(t Template, texts Texts, label string) (Example, err
 
 // encode makes an example with no target.
 func (c *Checkpoint) encode(t Template, texts Texts) Example {
+	if c.Writes() {
+		return c.encodePrompt(t, texts)
+	}
 	premiseSpans := fill(t.Premise, t.Separator, texts)
 	hypothesisSpans := fill(t.Hypothesis, t.Separator, texts)
 	premise := c.tokenize(premiseSpans)
@@ -44,7 +49,7 @@ func (c *Checkpoint) encode(t Template, texts Texts) Example {
 	start := c.tokenizer.Start
 	between := c.tokenizer.Between
 	end := c.tokenizer.End
-	room := min(t.MaxTokens, c.config.maxTokens()) - len(start) - len(between) - len(end)
+	room := min(t.MaxTokens, c.config.maxTokens) - len(start) - len(between) - len(end)
 
 	e := Example{Truncated: len(premise)+len(hypothesis) > room}
 	if e.Truncated {
@@ -54,7 +59,7 @@ func (c *Checkpoint) encode(t Template, texts Texts) Example {
 		hypothesis = slices.Concat(bySpan[len(premiseSpans):]...)
 	}
 	e.Tokens = slices.Concat(start, premise, between, hypothesis, end)
-	if !c.config.fairseq && c.config.Segments > 1 {
+	if c.readsSegments() {
 		e.second = len(hypothesis) + len(end)
 	}
 	return e

@@ -15,15 +15,16 @@ import (
 // MetadataFile marks a folder that runexp exported.
 const MetadataFile = "runexp.json"
 
-// Version 2 adds further references, and version 3 literal text in the template. A model is written in the oldest
-// version that can hold it.
-const metadataVersion = 3
+// Version 2 adds further references, version 3 literal text in the template, and version 4 a prompt and its words. A
+// model is written in the oldest version that can hold it.
+const metadataVersion = 4
 
 // Metadata is what grading needs besides a Hugging Face folder.
 type Metadata struct {
 	Version  int      `json:"version"`
 	Template Template `json:"template"`
-	Labels   []string `json:"labels"` // of each output
+	Labels   []string `json:"labels"`          // of each output
+	Words    []string `json:"words,omitempty"` // for each label, if the model writes text
 	// Scales are those of the questions that it was trained on, by id; nil for classes.
 	Scales map[string]scheme.Scale `json:"scales,omitempty"`
 	Spread float64                 `json:"spread,omitempty"` // a regression's typical error, as a share of the scale
@@ -47,6 +48,8 @@ type Graded struct {
 // Call it after Model.Export.
 func (m Metadata) Write(dir string) error {
 	switch {
+	case m.Words != nil:
+		m.Version = 4
 	case m.Template.hasLiteralText():
 		m.Version = 3
 	case m.AllReferences || len(m.Graded) > 0:
@@ -86,6 +89,9 @@ func (c *Checkpoint) readMetadata(ctx context.Context, s Source) error {
 	}
 	if part := m.damagedPart(); part != "" {
 		return fmt.Errorf("%s: %s is damaged, at %s", s.Name, MetadataFile, part)
+	}
+	if c.Writes() != (m.Template.Prompt != "") || c.Writes() && len(m.Words) != len(m.Labels) {
+		return fmt.Errorf("%s: %s is damaged, at its prompt or its words", s.Name, MetadataFile)
 	}
 	c.Metadata = m
 	return nil

@@ -39,7 +39,7 @@ func TestANewExportRecordsItsDigests(t *testing.T) {
 	d := cpu.Open(cpu.Options{})
 	defer d.Close()
 	c := open(t, Path("model-v1"))
-	m := Must(c.Load(t.Context(), d))(t)
+	m := Must(c.Load(t.Context(), d, nil))(t)
 	defer m.Close()
 	dir := t.TempDir()
 	Check(t, m.Reset(1))

@@ -52,6 +52,9 @@ func TestTheWholeCorpusHasHuggingFacesTokens(t *testing.T) {
 	NeedCorpus(t)
 	for _, file := range Must(filepath.Glob(Path("hub-*.json")))(t) {
 		want := JSON[Expected](t, filepath.Base(file))
+		if want.Pairs == 0 { // package tokenize checks it
+			continue
+		}
 		t.Run(want.Name, func(t *testing.T) {
 			NeedHub(t, want.Name)
 			c := Must(Open(t.Context(), Source{Name: want.Name, SkipWeights: true}))(t)
@@ -119,7 +122,7 @@ func TestAnEncoderWithNoHeadGetsASeededOne(t *testing.T) {
 	c := open(t, edited(t, weightsFile, "classifier.", "lm_head.xy."))
 	d := cpu.Open(cpu.Options{})
 	defer d.Close()
-	m := Must(c.Load(t.Context(), d))(t)
+	m := Must(c.Load(t.Context(), d, nil))(t)
 	defer m.Close()
 	weights := func(seed int64) []float32 {
 		Check(t, m.Reset(seed))
@@ -160,7 +163,7 @@ func TestOldNamesOfLayerNormsLoad(t *testing.T) {
 	Has(t, Read(t, Write(t, filepath.Join(dir, weightsFile), old)), "LayerNorm.gamma")
 	var weights [2][]float32
 	for i, folder := range []string{dir, Path("tiny-bert")} {
-		m := Must(open(t, folder).Load(t.Context(), d))(t)
+		m := Must(open(t, folder).Load(t.Context(), d, nil))(t)
 		Check(t, m.Reset(1))
 		weights[i] = slices.Clone(m.Params().Value.Host)
 		m.Close()
@@ -172,7 +175,7 @@ func TestOtherFilesGiveTheSameModel(t *testing.T) {
 	d := cpu.Open(cpu.Options{})
 	defer d.Close()
 	weights := func(c *Checkpoint) []float32 {
-		m := Must(c.Load(t.Context(), d))(t)
+		m := Must(c.Load(t.Context(), d, nil))(t)
 		defer m.Close()
 		Check(t, m.Reset(1))
 		return slices.Clone(m.Params().Value.Host)

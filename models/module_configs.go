@@ -66,7 +66,7 @@ func (e *SentenceEncoder) readPooling(ctx context.Context, m module) error {
 			return c.unsupported(file, "the pooling mode %q is not supported, only %s", mode, namesIn(poolings()))
 		}
 	}
-	e.width = len(e.modes) * c.config.Hidden
+	e.width = len(e.modes) * c.config.hidden
 	return nil
 }
 

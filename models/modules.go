@@ -171,7 +171,7 @@ func (e *SentenceEncoder) readTransformer(ctx context.Context, present presence)
 	}
 	tokenizer := struct {
 		Length float64 `json:"model_max_length"` // 1e30 stands for no limit
-	}{Length: float64(c.config.maxTokens())}
+	}{Length: float64(c.config.maxTokens)}
 	if err := c.decodeIfPresent(ctx, present, tokenizerConfigFile, &tokenizer); err != nil {
 		return err
 	}
@@ -182,7 +182,7 @@ func (e *SentenceEncoder) setLength(file, key string, tokens float64) error {
 	if tokens < MinTokens {
 		return e.Checkpoint.faultIn(file, "%s is %g, and must be at least %d", key, tokens, MinTokens)
 	}
-	e.maxTokens = int(min(tokens, float64(e.Checkpoint.config.maxTokens())))
+	e.maxTokens = int(min(tokens, float64(e.Checkpoint.config.maxTokens)))
 	return nil
 }
 

@@ -21,7 +21,10 @@ func (ch choice) hashed() []string {
 	return slices.Concat([]string{configFile}, ch.tokenizer, ch.weights)
 }
 
-func digestOf(sums []string) string {
+func (c *Checkpoint) digestOf(sums []string) string {
+	if c.chat != nil {
+		sums = append(slices.Clip(sums), c.chat.before, "\x00", c.chat.after)
+	}
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(sums, ""))))
 }
 
@@ -156,7 +159,7 @@ func (c *Checkpoint) digestIfPresent(ctx context.Context, files []string, presen
 	if err != nil {
 		return "", err
 	}
-	return digestOf(sums), nil
+	return c.digestOf(sums), nil
 }
 
 // checksums hashes no file twice.
@@ -187,7 +190,11 @@ func (c *Checkpoint) sameWeights(ctx context.Context, names, otherNames []string
 		return false, err
 	}
 	defer other.Close()
-	for _, p := range newEncoder(c.config, max(len(c.config.Classes), 1)).params.List {
+	outputs := max(len(c.config.Classes), 1)
+	if c.Writes() {
+		outputs = c.config.vocabulary
+	}
+	for _, p := range c.config.network(outputs, nil).List {
 		for _, name := range p.Names {
 			values, err := c.valuesIn(file, name, p.Shape())
 			if err != nil {

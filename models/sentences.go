@@ -71,9 +71,9 @@ func builtInLengths() map[string]int {
 func PlainEncoder(c *Checkpoint) *SentenceEncoder {
 	return &SentenceEncoder{
 		Checkpoint: c,
-		maxTokens:  min(plainTokens, c.config.maxTokens()),
+		maxTokens:  min(plainTokens, c.config.maxTokens),
 		modes:      []string{"mean"},
-		width:      c.config.Hidden,
+		width:      c.config.hidden,
 	}
 }
 

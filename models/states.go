@@ -10,17 +10,15 @@ import (
 
 // This file reads a model's hidden states, for graders that leave its weights as they are.
 
-// ForwardFirsts is Forward that also shows a function what the classifier reads: (examples, hidden).
-func (m *Model) ForwardFirsts(g *nn.Graph, see func(compute.Matrix)) nn.Node {
-	return m.encoder.head.Forward(g, nn.Observe(g, m.encoder.states(g), see))
+// ForwardStates is Forward that also shows a function what the classifier reads: (examples, hidden).
+func (m *Model) ForwardStates(g *nn.Graph, see func(compute.Matrix)) nn.Node {
+	return m.network.head.Forward(g, nn.Observe(g, m.network.states(g), see))
 }
 
 // ForwardTokens adds the model to a graph without its classifier, and returns every token's state: (tokens, hidden).
 func (m *Model) ForwardTokens(g *nn.Graph) nn.Node {
-	whole := *m.encoder
-	whole.layers = slices.Clone(whole.layers)
-	whole.layers[len(whole.layers)-1].attention.FirstOnly = false
-	return whole.states(g)
+	g.KeepEveryToken()
+	return nn.Chain(g, g.Start(), m.network.tokens)
 }
 
 // EncodeText makes the example for one text alone.
@@ -31,6 +29,6 @@ func (c *Checkpoint) EncodeText(text string, maxTokens int) Example {
 // exampleOf cuts one text's tokens, and puts the special ones round them.
 func (c *Checkpoint) exampleOf(tokens []int32, maxTokens int) Example {
 	k := c.tokenizer
-	room := min(maxTokens, c.config.maxTokens()) - len(k.Start) - len(k.End)
+	room := min(maxTokens, c.config.maxTokens) - len(k.Start) - len(k.End)
 	return Example{Tokens: slices.Concat(k.Start, tokens[:min(len(tokens), room)], k.End), Truncated: len(tokens) > room}
 }

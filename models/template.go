@@ -11,7 +11,7 @@ import (
 // Texts are what the model may read of one answer.
 type Texts struct{ Question, Answer, Reference string }
 
-// A Template arranges Texts as a premise and a hypothesis.
+// A Template arranges Texts as a premise and a hypothesis or, for a model that writes text, as a prompt.
 type Template struct {
 	// Each lists parts, to be joined by Separator. A part is "question", "answer" or "reference", or literal text
 	// with those names in braces, such as "Answer: {answer}". In that, {{ and }} stand for braces.
@@ -21,6 +21,15 @@ type Template struct {
 	MaxTokens  int      `json:"max_tokens"`
 	// GradedReferences is the most answers to a question, graded as correct, that serve as further references.
 	GradedReferences int `json:"graded_references,omitempty"`
+	// Prompt is one part. If it is set, it takes the place of the premise and the hypothesis.
+	Prompt string `json:"prompt,omitempty"`
+}
+
+func (t Template) parts() []string {
+	if t.Prompt != "" {
+		return []string{t.Prompt}
+	}
+	return slices.Concat(t.Premise, t.Hypothesis)
 }
 
 // A span is a stretch of a premise or a hypothesis.
@@ -68,21 +77,21 @@ func parsePart(part string) ([]span, error) {
 
 // Check returns an error unless every part is well formed, and no text is read twice.
 func (t Template) Check() error {
-	for _, part := range slices.Concat(t.Premise, t.Hypothesis) {
+	for _, part := range t.parts() {
 		if _, err := parsePart(part); err != nil {
 			return err
 		}
 	}
 	names := t.names()
 	if len(slices.Compact(slices.Sorted(slices.Values(names)))) < len(names) {
-		return errors.New("premise and hypothesis must hold no text twice")
+		return errors.New("the input must hold no text twice")
 	}
 	return nil
 }
 
 // names returns those of the texts that the template reads.
 func (t Template) names() (names []string) {
-	for _, s := range fill(slices.Concat(t.Premise, t.Hypothesis), "", Texts{}) {
+	for _, s := range fill(t.parts(), "", Texts{}) {
 		if s.name != "" {
 			names = append(names, s.name)
 		}
@@ -94,7 +103,7 @@ func (t Template) names() (names []string) {
 func (t Template) Reads(part string) bool { return slices.Contains(t.names(), part) }
 
 func (t Template) hasLiteralText() bool {
-	return slices.ContainsFunc(slices.Concat(t.Premise, t.Hypothesis), func(part string) bool { return !isTextName(part) })
+	return slices.ContainsFunc(t.parts(), func(part string) bool { return !isTextName(part) })
 }
 
 // Words returns the premise and the hypothesis as a sentence can name them, such as "the question and answer".

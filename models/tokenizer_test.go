@@ -35,7 +35,7 @@ func withTokenizer(t *testing.T, fixture string) string {
 	dir := Copy(t, filepath.Join("tokenizers", fixture))
 	Write(t, filepath.Join(dir, configFile), text)
 	var entries []tensors.Entry
-	for _, p := range newEncoder(Must(parseConfig([]byte(text)))(t), 3).params.List {
+	for _, p := range Must(parseConfig([]byte(text)))(t).network(3, nil).List {
 		for _, name := range p.Names {
 			entries = append(entries, tensors.Entry{Name: name, Shape: p.Shape(), Read: func([]float32) error { return nil }})
 		}
@@ -49,7 +49,7 @@ func withTokenizer(t *testing.T, fixture string) string {
 func exportAsItIs(t *testing.T, c *Checkpoint) string {
 	d := cpu.Open(cpu.Options{})
 	defer d.Close()
-	m := Must(c.Load(t.Context(), d))(t)
+	m := Must(c.Load(t.Context(), d, nil))(t)
 	defer m.Close()
 	Check(t, m.Reset(1))
 	dir := t.TempDir()

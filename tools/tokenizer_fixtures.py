@@ -131,7 +131,7 @@ def from_hub(name: str) -> Tokenizer:
 def main() -> None:
     OUT.mkdir(exist_ok=True)
     for folder in list(OUT.glob("*/")):
-        if folder.name not in ("chat", "families"):  # these belong to family_fixtures.py
+        if folder.name not in ("chat", "families"):  # these belong to pipeline_fixtures.py
             shutil.rmtree(folder)
     whole = {
         "bert-added": with_words(tiny("bert")),

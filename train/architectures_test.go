@@ -132,7 +132,7 @@ func TestTheMemoryEstimateCountsSharedWeightsOnce(t *testing.T) {
 	unshared := size.TrainingBytes(info, batching.Tuning{FrozenLayers: 4}, 0, 0) -
 		size.TrainingBytes(info, batching.Tuning{FrozenLayers: 8}, 0, 0)
 	// The upper group has two layers' weights, each with a gradient and two moments, and applies them twice.
-	Equal(t, "bytes that sharing saves", unshared-estimated, int64(2*size.LayerWeights()*3*4))
+	Equal(t, "bytes that sharing saves", unshared-estimated, int64(2*size.LayerWeights*3*4))
 }
 
 func TestCUDAAgreesWithTheCPUOnDistilBERTAndALBERT(t *testing.T) {

@@ -212,13 +212,15 @@ func TestRobertaLargeFitsA16GBCard(t *testing.T) {
 		Layers:         24,
 		Hidden:         1024,
 		Wide:           4096,
+		LayerWeights:   12 * 1024 * 1024,
+		LayerWidth:     16 * 1024,
 		Parameters:     355_400_000,
 		WordParameters: 51_500_000,
 		MaxTokens:      512,
 	}
 	for p, size := range map[compute.Precision]int{compute.FP32: 4, compute.BF16: 2} {
 		info := compute.Info{Precision: p, ActivationSize: size, Memory: 15_000 << 20} // what a T4 shows
-		tokens := capacity(large, info)
+		tokens := batching.Size(large).Capacity(info, false)
 		bytes := batching.Size(large).TrainingBytes(info, batching.Tuning{}, tokens, tokens)
 		if tokens < 32*100 || bytes > info.Memory-batching.Reserve {
 			t.Errorf("%s: pieces of %d tokens take %d MB", p, tokens, bytes>>20)

@@ -94,20 +94,22 @@ func (t *Trainer) liveSpans(examples []models.Example, s Settings) (spans []comp
 	if s.WeightDecay > 0 || s.FrozenLayers+s.LoRARank > 0 {
 		return []compute.Span{{Hi: t.learning.Grad.Len}}
 	}
-	params := t.model.Params()
-	words := params.List[0]
+	words := t.model.Params().List[0]
 	used := make([]bool, words.Rows)
 	for _, e := range allForms(examples) {
 		for _, id := range e.Tokens {
 			used[id] = true
 		}
 	}
+	for _, id := range t.model.OwnTokens() {
+		used[id] = true
+	}
 	for id := range used {
 		if used[id] {
 			spans = append(spans, compute.Span{Lo: id * words.Cols, Hi: (id + 1) * words.Cols})
 		}
 	}
-	return append(spans, compute.Span{Lo: words.Len(), Hi: params.Len})
+	return append(spans, compute.Span{Lo: words.Len(), Hi: t.learning.Grad.Len})
 }
 
 // epoch makes the updates that the current epoch lacks.

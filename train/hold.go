@@ -19,6 +19,9 @@ func (t *Trainer) spareCopies() int {
 
 // Hold keeps a copy of the weights under a name, and reports whether there was room.
 func (t *Trainer) Hold(name string) bool {
+	if t.frozen != nil { // a file of adapters is small
+		return false
+	}
 	b, ok := t.bufferFor(name)
 	if !ok {
 		return false
@@ -48,6 +51,7 @@ func (t *Trainer) bufferFor(name string) (compute.Buffer, bool) {
 // Recall goes back to held weights, and reports whether it had them.
 func (t *Trainer) Recall(name string) bool {
 	b, ok := t.held[name]
+	ok = ok && t.frozen == nil
 	if ok {
 		t.device.Copy(t.model.Params().Value, b)
 	}

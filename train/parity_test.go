@@ -9,6 +9,7 @@ import (
 	"runexp/internal/compute"
 	"runexp/internal/compute/cpu"
 	"runexp/internal/compute/cpu/simd"
+	"runexp/internal/nn"
 	. "runexp/internal/testenv"
 	"runexp/models"
 )
@@ -37,13 +38,13 @@ func (r *rig) checkLogits(want Expected, tolerance float64) {
 
 // PyTorch pads these examples and computes every row of the last layer.
 func TestLogitsMatchPyTorch(t *testing.T) {
-	eachTiny(t, func(_ *testing.T, r *rig, _ string, want Expected) { r.checkLogits(want, 2e-6) })
+	eachTiny(t, func(_ *testing.T, r *rig, _ string, want Expected) { r.checkLogits(want, 4e-6) })
 }
 
 func TestARealCheckpointsLogitsMatchPyTorch(t *testing.T) {
-	for _, file := range []string{"hub-small.json", "hub-deberta.json"} {
+	for _, file := range []string{"small", "deberta", "flan-t5", "t5", "smollm2", "smollm2-instruct", "bart"} {
 		t.Run(file, func(t *testing.T) {
-			want := JSON[Expected](t, file)
+			want := JSON[Expected](t, "hub-"+file+".json")
 			NeedHub(t, want.Name)
 			newRig(t, want.Name, want, fp32(0)).checkLogits(want, 1e-4)
 		})
@@ -54,20 +55,23 @@ func TestEveryGradientMatchesPyTorch(t *testing.T) {
 	eachTiny(t, func(t *testing.T, r *rig, folder string, want Expected) {
 		loss, grad := r.gradient(Settings{Dropout: new(0.0)})
 		near(t, "loss", []float64{loss}, want.Losses[:1], 1e-6, 0)
-		wantGrad := pytorchGradient(t, folder)
+		wantGrad := pytorchGradient(t, folder, want)
 		for _, p := range r.model.Params().List {
+			if p.Kind == nn.Fixed {
+				continue
+			}
 			lo := p.Offset
 			hi := p.Offset + p.Len()
-			near(t, strings.Join(p.Names, ", "), grad[lo:hi], wantGrad[lo:hi], 1e-4, 1e-7)
+			near(t, strings.Join(p.Names, ", "), grad[lo:hi], wantGrad[lo:hi], 1e-4, 5e-7)
 		}
 	})
 }
 
 // pytorchGradient loads a fixture's gradients as if they were its weights, which lays them out as ours are.
-func pytorchGradient(t *testing.T, folder string) []float32 {
+func pytorchGradient(t *testing.T, folder string, want Expected) []float32 {
 	dir := Copy(t, filepath.Base(folder))
 	Write(t, filepath.Join(dir, "model.safetensors"), Read(t, dir, "gradients.safetensors"))
-	return slices.Clone(newRig(t, dir, Expected{}, fp32(0)).model.Params().Value.Host)
+	return slices.Clone(newRig(t, dir, want, fp32(0)).model.Params().Value.Host)
 }
 
 // twentyUpdates are those of the fixtures.

@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	"runexp/internal/compute"
-	"runexp/internal/lists"
-	"runexp/internal/nn"
 	"runexp/models"
 )
 
@@ -58,25 +56,13 @@ func meanLogits(all []Logits) Logits {
 // predict ignores the examples' Others.
 func (t *Trainer) predict(ctx context.Context, examples []models.Example) (all []Logits, err error) {
 	if t.predictor == nil {
-		t.predictor, err = nn.Build(t.device, t.model.Params(), t.capacity, nil, t.model.Forward)
+		t.predictor, err = t.buildPredictor(t.model.Forward)
 		if err != nil {
 			return nil, err
 		}
 	}
-	noDropoutKey := func(int) uint32 { return 0 }
-	for batch := range t.batches(ctx, examples, lists.UpTo(len(examples)), noDropoutKey) {
-		logits, err := t.predictor.Predict(batch)
-		if err != nil {
-			return nil, err
-		}
-		values := make(Logits, logits.Len)
-		if err := t.device.Read(values, logits.Buffer); err != nil {
-			return nil, err
-		}
-		all = slices.AppendSeq(all, slices.Chunk(values, logits.Cols))
-		t.report(Cost(0, batch.Tokens()))
-	}
-	return all, context.Cause(ctx)
+	all = make([]Logits, len(examples))
+	return all, t.read(ctx, t.predictor, examples, func(rows [][]float32, places []int) { spread(all, rows, places) })
 }
 
 // Loss returns the mean of what training minimizes: the cross-entropy, or with one output the squared error.

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"runexp/internal/compute"
-	"runexp/internal/nn/batching"
 	"runexp/models"
 )
 
@@ -47,11 +46,9 @@ func Measure(s models.Size, d compute.Device) (speed Speed, err error) {
 		overhead  = 1.1 // attention and the norms add about a tenth to the products
 		repacking = 2   // an update also pays for packing the weights again
 	)
-	// The last layer computes only keys and values for every token.
-	weights := (s.Layers-1)*batching.Size(s).LayerWeights() + 2*s.Hidden*s.Hidden
 	timed := float64(layer.value.Len)
 	return Speed{
-		perCost:   overhead * products / Cost(layer.tokens, 0) * float64(weights) / timed,
+		perCost:   overhead * products / Cost(layer.tokens, 0) * float64(s.TokenWeights) / timed,
 		perUpdate: repacking * update * float64(s.Parameters-s.WordParameters) / timed,
 		perCopy:   4 * float64(s.Parameters) / copyRate,
 	}, nil

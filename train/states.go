@@ -3,75 +3,54 @@ package train
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"runexp/internal/compute"
-	"runexp/internal/lists"
 	"runexp/internal/nn"
 	"runexp/models"
 )
 
-// States returns each example's logits, and the first token's hidden state that they were read from.
+// States returns each example's logits, and the hidden state that they were read from.
 // It ignores the examples' Others.
 func (t *Trainer) States(ctx context.Context, examples []models.Example) ([]Logits, [][]float32, error) {
-	var logits []Logits
-	var states [][]float32
+	logits := make([]Logits, len(examples))
+	states := make([][]float32, len(examples))
+	var seen [][]float32
 	var readErr error
-	see := func(firsts compute.Matrix) {
-		rows, err := t.rows(firsts)
-		states = append(states, rows...)
+	see := func(pooled compute.Matrix) {
+		rows, err := t.rows(pooled)
+		seen = rows
 		readErr = cmp.Or(readErr, err)
 	}
-	forward := func(g *nn.Graph) nn.Node { return t.model.ForwardFirsts(g, see) }
-	err := t.eachOutput(ctx, examples, forward, func(rows [][]float32) {
-		for _, row := range rows {
-			logits = append(logits, row)
-		}
+	forward := func(g *nn.Graph) nn.Node { return t.model.ForwardStates(g, see) }
+	err := t.readWith(ctx, forward, examples, func(rows [][]float32, places []int) {
+		spread(logits, rows, places)
+		spread(states, seen, places)
 	})
 	return logits, states, cmp.Or(err, readErr)
 }
 
-// Embed returns a vector for each example, which pool makes of its tokens' states.
+// Embed returns a vector for each example, which pool makes of its tokens' states. No example has Shared.
 func (t *Trainer) Embed(
 	ctx context.Context, examples []models.Example, pool func(states [][]float32) []float32,
 ) ([][]float32, error) {
-	var vectors [][]float32
-	err := t.eachOutput(ctx, examples, t.model.ForwardTokens, func(tokens [][]float32) {
-		for len(tokens) > 0 {
-			n := len(examples[len(vectors)].Tokens)
-			vectors = append(vectors, pool(tokens[:n]))
+	vectors := make([][]float32, len(examples))
+	return vectors, t.readWith(ctx, t.model.ForwardTokens, examples, func(tokens [][]float32, places []int) {
+		for _, place := range places {
+			n := len(examples[place].Tokens)
+			vectors[place] = pool(tokens[:n])
 			tokens = tokens[n:]
 		}
 	})
-	return vectors, err
 }
 
-// eachOutput runs a graph of its own on some examples, and hands over each batch's rows.
-func (t *Trainer) eachOutput(
-	ctx context.Context, examples []models.Example, forward func(*nn.Graph) nn.Node, take func(rows [][]float32),
+// readWith is read with a graph of its own.
+func (t *Trainer) readWith(
+	ctx context.Context, forward func(*nn.Graph) nn.Node, examples []models.Example, take func([][]float32, []int),
 ) error {
-	graph, err := nn.Build(t.device, t.model.Params(), t.capacity, nil, forward)
+	graph, err := t.buildPredictor(forward)
 	if err != nil {
 		return err
 	}
 	defer graph.Close()
-	for batch := range t.batches(ctx, examples, lists.UpTo(len(examples)), func(int) uint32 { return 0 }) {
-		output, err := graph.Predict(batch)
-		if err != nil {
-			return err
-		}
-		rows, err := t.rows(output)
-		if err != nil {
-			return err
-		}
-		take(rows)
-		t.report(Cost(0, batch.Tokens()))
-	}
-	return context.Cause(ctx)
-}
-
-func (t *Trainer) rows(m compute.Matrix) ([][]float32, error) {
-	values := make([]float32, m.Len)
-	err := t.device.Read(values, m.Buffer)
-	return slices.Collect(slices.Chunk(values, m.Cols)), err
+	return t.read(ctx, graph, examples, take)
 }

@@ -25,7 +25,8 @@ type Trainer struct {
 	device   compute.Device
 	model    *models.Model
 	size     models.Size
-	capacity int // the most tokens in a batch; a larger window is split
+	capacity int        // the most tokens in a batch; a larger window is split
+	frozen   *nn.Tuning // nil unless the matrices stay in 16 bits; see frozen.go
 	batch    compute.Batch
 
 	newHead bool                      // the starting weights depend on the seed
@@ -46,29 +47,25 @@ type Trainer struct {
 	at          position
 }
 
-// New loads a checkpoint. Its weights are undefined until Reset or Restore.
+// New loads a checkpoint, for any training. Its weights are undefined until Reset or Restore.
 func New(ctx context.Context, c *models.Checkpoint, d compute.Device) (*Trainer, error) {
-	model, err := c.Load(ctx, d)
+	return NewFor(ctx, c, d, nil)
+}
+
+// NewFor is New and then ArrangeFor, without the memory that New alone may take.
+func NewFor(ctx context.Context, c *models.Checkpoint, d compute.Device, s *Settings) (t *Trainer, err error) {
+	t = &Trainer{device: d, size: c.Size(), newHead: c.NewHead, held: map[string]compute.Buffer{}}
+	t.setFrozen(t.frozenFor(s))
+	t.model, err = c.Load(ctx, d, t.frozen)
 	if err != nil {
 		return nil, err
 	}
-	return &Trainer{
-		device:   d,
-		model:    model,
-		size:     c.Size(),
-		capacity: capacity(c.Size(), d.Info()),
-		newHead:  c.NewHead,
-		held:     map[string]compute.Buffer{},
-	}, nil
+	return t, nil
 }
 
 // Close frees the trainer's memory on the device.
 func (t *Trainer) Close() {
-	t.freeTraining()
-	if t.predictor != nil {
-		t.predictor.Close()
-	}
-	t.free(&t.mean, &t.spare)
+	t.freeGraphs()
 	for _, b := range t.vacant {
 		t.device.Free(b)
 	}
@@ -76,6 +73,28 @@ func (t *Trainer) Close() {
 		t.device.Free(b)
 	}
 	t.model.Close()
+}
+
+// freeGraphs frees all that depends on where the weights lie.
+func (t *Trainer) freeGraphs() {
+	t.freeTraining()
+	if t.predictor != nil {
+		t.predictor.Close()
+	}
+	t.predictor = nil
+	t.free(&t.mean, &t.spare)
+}
+
+// fits reports whether so many more tokens go into t.batch. Any number go into an empty one.
+func (t *Trainer) fits(tokens, capacity int) bool {
+	return t.batch.Tokens() == 0 || t.batch.Tokens()+tokens <= capacity
+}
+
+// startBatch empties t.batch.
+func (t *Trainer) startBatch() {
+	// On one core, the goroutine that ends a context on a signal may otherwise wait for over a second.
+	runtime.Gosched()
+	t.batch.Reset()
 }
 
 // batches packs examples[order[0]], examples[order[1]] and so on into t.batch,
@@ -88,11 +107,9 @@ func (t *Trainer) batches(
 ) iter.Seq[*compute.Batch] {
 	return func(yield func(*compute.Batch) bool) {
 		for len(order) > 0 && ctx.Err() == nil {
-			// On one core, the goroutine that ends ctx on a signal may otherwise wait for over a second.
-			runtime.Gosched()
-			t.batch.Reset()
-			for len(order) > 0 && t.batch.Tokens()+len(examples[order[0]].Tokens) <= t.capacity {
-				t.model.Append(&t.batch, examples[order[0]], key(order[0]))
+			t.startBatch()
+			for len(order) > 0 && t.fits(len(examples[order[0]].Tokens), t.capacity) {
+				t.model.Append(&t.batch, examples[order[0]], 0, key(order[0]))
 				order = order[1:]
 			}
 			if !yield(&t.batch) {

@@ -43,19 +43,26 @@ func template() models.Template {
 // A rig is a trainer with a fixture's examples.
 type rig struct {
 	*Trainer
-	t        *testing.T
-	examples []models.Example
+	t          *testing.T
+	checkpoint *models.Checkpoint
+	input      models.Template
+	examples   []models.Example
 }
 
 func newRig(t *testing.T, model string, want Expected, d compute.Device) *rig {
 	t.Cleanup(d.Close)
 	c := Must(models.Open(t.Context(), models.Source{Name: model}))(t)
-	r := &rig{Trainer: Must(New(t.Context(), c, d))(t), t: t}
+	input := template()
+	if want.Words != nil {
+		c = Must(c.For(models.Task{Labels: []string{"correct", "contradictory", "incorrect"}, Words: want.Words}))(t)
+		input.Prompt = want.Prompt
+	}
+	r := &rig{Trainer: Must(New(t.Context(), c, d))(t), t: t, checkpoint: c, input: input}
 	t.Cleanup(r.Close)
 	Check(t, r.Reset(1))
 	for _, e := range want.Examples {
 		texts := models.Texts{Question: e.Question, Answer: e.Answer, Reference: e.Reference}
-		r.examples = append(r.examples, Must(c.Encode(template(), texts, e.Label))(t))
+		r.examples = append(r.examples, Must(c.Encode(input, texts, e.Label))(t))
 	}
 	return r
 }
@@ -68,6 +75,14 @@ func tiny(t *testing.T, d compute.Device) *rig { return named(t, "tiny-roberta",
 
 func named(t *testing.T, model string, d compute.Device) *rig {
 	return newRig(t, Path(model), JSON[Expected](t, model, "expected.json"), d)
+}
+
+// export writes the current weights as a grader.
+func (r *rig) export() (dir string) {
+	dir = r.t.TempDir()
+	Check(r.t, r.Export(dir))
+	Check(r.t, models.Metadata{Template: r.input, Labels: r.checkpoint.Labels, Words: r.checkpoint.Words}.Write(dir))
+	return dir
 }
 
 // families has a model for each kind of attention.

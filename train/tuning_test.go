@@ -2,7 +2,6 @@ package train
 
 import (
 	"encoding/json"
-	"errors"
 	"math"
 	"slices"
 	"testing"
@@ -49,13 +48,7 @@ func TestEachWayOfTuningMatchesPyTorch(t *testing.T) {
 			near(t, "loss", losses, want.Losses, 1e-4, 1e-7)
 
 			// An export has the adapters merged, and the averaged weights.
-			dir := t.TempDir()
-			Check(
-				t,
-				errors.Join(r.Export(dir),
-					models.Metadata{Template: template(), Labels: []string{"incorrect", "correct", "contradictory"}}.Write(dir)),
-			)
-			exported := newRig(t, dir, JSON[Expected](t, want.Model, "expected.json"), fp32(0))
+			exported := newRig(t, r.export(), JSON[Expected](t, want.Model, "expected.json"), fp32(0))
 			near(t, "logits", exported.logits(), slices.Concat(want.Logits...), 0, 2e-4)
 		})
 	}

@@ -20,7 +20,7 @@ func (r *rig) watch() (updates *[]Update, means *[]float64) {
 
 func TestAnUpdateHasPyTorchsLossAndGradientNorm(t *testing.T) {
 	var squares float64
-	for _, g := range pytorchGradient(t, Path("tiny-roberta")) {
+	for _, g := range pytorchGradient(t, Path("tiny-roberta"), Expected{}) {
 		squares += float64(g) * float64(g)
 	}
 	want := []float64{JSON[Expected](t, "tiny-roberta", "expected.json").Losses[0], math.Sqrt(squares)}

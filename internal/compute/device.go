@@ -80,6 +80,8 @@ type Device interface {
 	Dropout(y, x Matrix, d Dropout)
 	// Add sets y = dropout(x) + residual. y may be x.
 	Add(y, x, residual Matrix, d Dropout)
+	// Multiply sets x = x·by, element by element.
+	Multiply(x, by Matrix)
 	// Pick copies the row of each example's picked token from x to y. See Batch.Last.
 	Pick(y, x Matrix)
 	// PickGrad adds each row of dy to the row of its example's picked token in dx.

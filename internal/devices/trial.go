@@ -119,15 +119,14 @@ func declareEncoder(p *nn.Params) func(*nn.Graph) nn.Node {
 		wide    = 256
 		dropout = 0.1
 	)
-	norm := func(name string) nn.LayerNorm { return p.LayerNorm(hidden, 1e-5, name) }
-	attention := func(name string) nn.SelfAttention {
-		return nn.SelfAttention{
+	norm := func(name string) nn.Norm { return p.LayerNorm(hidden, 1e-5, name) }
+	attention := func(name string) nn.Attention {
+		return nn.Attention{
 			QKV:              p.Dense(hidden, 3*hidden, name),
 			Out:              p.Dense(hidden, hidden, name+".out"),
-			Norm:             norm(name + ".norm"),
+			Shortcut:         nn.Shortcut{Norm: norm(name + ".norm"), Dropout: dropout},
 			Heads:            2,
 			AttentionDropout: dropout,
-			Dropout:          dropout,
 		}
 	}
 	embeddings := nn.Embeddings{
@@ -143,15 +142,16 @@ func declareEncoder(p *nn.Params) func(*nn.Graph) nn.Node {
 		Norm:    norm("distances.norm"),
 		Dropout: dropout,
 		Longest: longest,
+		Layers:  1,
 	}
 	first := attention("first")
 	last := attention("last")
-	last.FirstOnly = true
+	first.Disentangled = true
+	last.Picks = true
 	feedForward := nn.FeedForward{
-		In:      p.Dense(hidden, wide, "in"),
-		Out:     p.Dense(wide, hidden, "out"),
-		Norm:    norm("feed"),
-		Dropout: dropout,
+		In:       p.Dense(hidden, wide, "in"),
+		Out:      p.Dense(wide, hidden, "out"),
+		Shortcut: nn.Shortcut{Norm: norm("feed"), Dropout: dropout},
 	}
 	head := nn.Head{
 		Pool:         p.Dense(hidden, hidden, "pool"),
@@ -162,12 +162,6 @@ func declareEncoder(p *nn.Params) func(*nn.Graph) nn.Node {
 	}
 	p.Arrange()
 	return func(g *nn.Graph) nn.Node {
-		relative := make([]*nn.Relative, 1)
-		x := embeddings.Forward(g)
-		x = distances.Forward(g, x, relative)
-		x = first.Forward(g, x, relative[0])
-		x = feedForward.Forward(g, x)
-		x = last.Forward(g, x, nil)
-		return head.Forward(g, x)
+		return nn.Chain(g, g.Start(), []nn.Step{&embeddings, &distances, &first, &feedForward, &last, &head})
 	}
 }

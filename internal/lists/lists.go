@@ -12,6 +12,15 @@ func Filter[T any](items []T, keep func(T) bool) []T {
 	return kept
 }
 
+// Map returns f of each item.
+func Map[T, U any](items []T, f func(T) U) []U {
+	mapped := make([]U, len(items))
+	for i, item := range items {
+		mapped[i] = f(item)
+	}
+	return mapped
+}
+
 // Distinct returns each item's key once, in the order of first appearance.
 func Distinct[T any, K comparable](items []T, key func(T) K) []K {
 	var keys []K

@@ -12,7 +12,7 @@ type Block interface {
 	Backward(dy compute.Matrix) compute.Matrix
 }
 
-// Start returns the node that a graph's first Block is applied to. Its matrix is empty.
+// Start returns the node that a graph's first block is applied to. Its matrix is empty.
 func (g *Graph) Start() Node { return Node{g.input("tokens", compute.Matrix{})} }
 
 // Param returns a parameter's place on the device, with its gradient if it learns.

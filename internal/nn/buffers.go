@@ -31,6 +31,26 @@ func (g *Graph) share(role string, cols int) compute.Buffer {
 	return g.shared[key]
 }
 
+// constant returns the one table that all blocks use under a key. fill sets a row of it.
+func (g *Graph) constant(key any, t compute.Type, rows, cols int, fill func(i int, row []float32)) compute.Matrix {
+	if table, ok := g.constants[key]; ok {
+		return table
+	}
+	restore := g.withRows(rows)
+	defer restore()
+	b := g.alloc(t, cols)
+	if g.err != nil {
+		return compute.Matrix{}
+	}
+	values := make([]float32, b.Len)
+	for i := range rows {
+		fill(i, values[i*cols:][:cols])
+	}
+	g.device.Write(b, values)
+	g.constants[key] = b.Matrix(rows, cols)
+	return g.constants[key]
+}
+
 // keep returns a buffer that lasts until the backward pass, if there is one.
 func (g *Graph) keep(role string, cols int) compute.Buffer {
 	if g.learns {

@@ -2,35 +2,60 @@ package nn
 
 import "runexp/internal/compute"
 
-// Embeddings is dropout(LayerNorm(word + position + segment)) for each token.
+// Embeddings is dropout(Norm(word + position + segment)) for each token.
 type Embeddings struct {
 	Words, Positions, Segments *Param // the last two may be nil
-	Norm                       LayerNorm
+	Norm                       Norm   // may be absent
 	Dropout                    float32
 }
 
-// Forward maps the batch to token states (tokens, hidden).
-func (e *Embeddings) Forward(g *Graph) Node {
+// Forward maps the batch to token states (tokens, hidden). It follows Graph.Start.
+func (e *Embeddings) Forward(g *Graph, start Node) Node {
+	embed, embedGrad := e.build(g, "embedded")
+	forward := func(compute.Matrix) compute.Matrix { return embed(g.batch.Tokens()) }
+	backward := func(dy compute.Matrix) compute.Matrix {
+		embedGrad(dy)
+		return compute.Matrix{}
+	}
+	return g.apply("embeddings", start, forward, backward, e.params()...)
+}
+
+func (e *Embeddings) params() []*Param {
+	return []*Param{e.Words, e.Positions, e.Segments, e.Norm.Gain, e.Norm.Bias}
+}
+
+// build returns the two passes over the batch that is loaded. The result is in the buffer of a role.
+func (e *Embeddings) build(g *Graph, role string) (forward func(tokens int) compute.Matrix, backward func(compute.Matrix)) {
 	g.begin(e.Words)
 	hidden := e.Words.Cols
-	sum := g.keep("sum", hidden)
-	norm := g.norm(e.Norm, "embedded", nil)
+	var sum compute.Buffer
+	var norm *norm
+	if e.Norm.Gain == nil {
+		sum = g.share(role, hidden)
+	} else {
+		sum = g.keep("sum", hidden)
+		norm = g.norm(e.Norm, role, nil)
+	}
 	dropout := g.dropout(e.Dropout)
 	op := compute.Embed{Words: g.on(e.Words), Positions: g.on(e.Positions), Segments: g.on(e.Segments)}
 
-	forward := func(compute.Matrix) compute.Matrix {
-		op.X = sum.Matrix(g.batch.Tokens(), hidden)
+	forward = func(tokens int) compute.Matrix {
+		op.X = sum.Matrix(tokens, hidden)
 		g.device.Embed(op)
-		y := norm.forward(op.X, compute.Matrix{})
+		y := op.X
+		if norm != nil {
+			y = norm.forward(y, compute.Matrix{})
+		}
 		g.drop(y, dropout())
 		return y
 	}
-	backward := func(dy compute.Matrix) compute.Matrix {
+	backward = func(dy compute.Matrix) {
 		g.drop(dy, dropout())
-		op.X = norm.backward(dy)
+		op.X = dy
+		if norm != nil {
+			op.X = norm.backward(dy)
+		}
 		g.device.EmbedGrad(op)
-		return compute.Matrix{}
 	}
-	tokens := Node{g.input("tokens", compute.Matrix{})}
-	return g.apply("embeddings", tokens, forward, backward, e.Words, e.Positions, e.Segments, e.Norm.Gain, e.Norm.Bias)
+	return forward, backward
 }

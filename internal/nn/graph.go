@@ -1,4 +1,4 @@
-// Package nn builds encoders as gorgonia graphs whose ops are fused blocks on a
+// Package nn builds transformers as gorgonia graphs whose ops are fused blocks on a
 // compute.Device. Gorgonia differentiates the graph and runs its tape.
 package nn
 
@@ -28,18 +28,25 @@ type Graph struct {
 	capacity int       // the most tokens in a batch
 	rows     int       // the tokens that the buffers now have room for
 	learning *Learning // nil in prediction
-	learns   bool      // the block that is being built has a backward pass
+	adapters []adapter
 
-	expr    *gorgonia.ExprGraph
-	machine gorgonia.VM
-	logits  *gorgonia.Node
-	inputs  gorgonia.Nodes            // the parameters
-	uses    map[*Param]int            // counts the blocks that have read each parameter
-	ops     int                       // counts the blocks, to give each its own name
-	sites   uint32                    // counts the dropout layers, to give each its own masks
-	shared  map[string]compute.Buffer // see share
-	owned   []compute.Buffer          // for Close to free
-	err     error                     // the first while building
+	// Blocks tell the later ones these while the graph is built.
+	learns        bool // the block that is being built has a backward pass
+	everyToken    bool // see KeepEveryToken
+	memory        *memory
+	nextDistances func() *Relative
+
+	expr      *gorgonia.ExprGraph
+	machine   gorgonia.VM
+	logits    *gorgonia.Node
+	inputs    gorgonia.Nodes            // the parameters
+	uses      map[*Param]int            // counts the blocks that have read each parameter
+	ops       int                       // counts the blocks, to give each its own name
+	sites     uint32                    // counts the dropout layers, to give each its own masks
+	shared    map[string]compute.Buffer // see share
+	constants map[any]compute.Matrix    // see constant
+	owned     []compute.Buffer          // for Close to free
+	err       error                     // the first while building
 
 	// The rest belong to the batch that is being run.
 	batch *compute.Batch
@@ -47,7 +54,7 @@ type Graph struct {
 	scale float32
 }
 
-// Build compiles forward, which returns the logits, for batches of up to capacity tokens.
+// Build compiles forward, which returns the logits, for batches of up to capacity tokens, or of one example.
 // With learning it is a graph for training, and with nil one for prediction.
 // forward is called again whenever the graph grows.
 func Build(
@@ -65,6 +72,11 @@ func Build(
 		capacity: capacity,
 		learning: learning,
 	}
+	if learning != nil {
+		g.adapters = learning.adapters
+	} else {
+		g.adapters = params.Unmerged.adapters(params, params.Adapters(), compute.Buffer{})
+	}
 	if err := g.resize(1); err != nil {
 		return nil, err
 	}
@@ -74,9 +86,10 @@ func Build(
 // resize builds the graph afresh, with room for so many tokens. Nothing in it has to outlast a batch.
 func (g *Graph) resize(tokens int) error {
 	g.Close()
-	g.rows = batching.Rows(tokens, g.capacity)
+	g.rows = max(tokens, batching.Rows(tokens, g.capacity))
 	g.expr = gorgonia.NewGraph()
 	g.shared = map[string]compute.Buffer{}
+	g.constants = map[any]compute.Matrix{}
 	g.inputs = nil
 	g.uses = map[*Param]int{}
 	g.ops = 0
@@ -118,6 +131,9 @@ func (g *Graph) differentiate() error {
 	_, err := gorgonia.Backpropagate(gorgonia.Nodes{g.logits}, gorgonia.Nodes{seed.node}, g.inputs)
 	return err
 }
+
+// KeepEveryToken makes the blocks that follow give a row for each token, even if they have Picks.
+func (g *Graph) KeepEveryToken() { g.everyToken = true }
 
 // checkHashes guards against gorgonia's compiler, which takes nodes with the
 // same 32-bit hash for the same computation.
@@ -246,6 +262,14 @@ func (g *Graph) dropout(rate float32) func() compute.Dropout {
 			return compute.Dropout{Rate: rate, Site: site}
 		}
 	}
+}
+
+// optionalDropout is dropout for a layer that few architectures have. Without a rate it takes no site.
+func (g *Graph) optionalDropout(rate *float32) func() compute.Dropout {
+	if rate == nil {
+		return func() compute.Dropout { return compute.Dropout{} }
+	}
+	return g.dropout(*rate)
 }
 
 // drop applies dropout, or its gradient, in place.

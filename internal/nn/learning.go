@@ -1,6 +1,7 @@
 package nn
 
 import (
+	"errors"
 	"slices"
 
 	"runexp/internal/compute"
@@ -17,7 +18,7 @@ type Tuning struct {
 }
 
 // Learning holds what a training needs beside the weights: the gradient of the parameters
-// that learn, and their adapters. The weights always have the adapters merged in, so
+// that learn, and their adapters. Unless they are frozen in 16 bits, the weights always have the adapters merged in, so
 // prediction and saving know nothing of them.
 type Learning struct {
 	Tuning
@@ -37,14 +38,6 @@ type Learning struct {
 	overwrites  overwrites
 }
 
-// An adapter changes one named tensor, which is the rows of a Param from first on.
-type adapter struct {
-	compute.Adapter
-	name  string
-	of    *Param
-	first int
-}
-
 // reaches reports whether the backward pass goes down to a parameter's layer.
 // The embeddings, which are layer 0, learn only if everything does.
 func (t Tuning) reaches(p *Param) bool { return p.Layer > t.Frozen || t.Frozen+t.Rank == 0 }
@@ -52,13 +45,12 @@ func (t Tuning) reaches(p *Param) bool { return p.Layer > t.Frozen || t.Frozen+t
 // groups sorts the parameters that learn: directly with weight decay, directly without it, or through adapters.
 func (t Tuning) groups(params *Params) (decayed, undecayed, adapted []*Param) {
 	for _, p := range params.List {
-		if !t.reaches(p) {
+		if !t.reaches(p) || p.Kind == Fixed {
 			continue
 		}
-		inHead := p.Layer == params.layer
 		switch {
-		case t.Rank > 0 && !inHead:
-			if p.Kind == Weight {
+		case t.Rank > 0 && !params.InHead(p):
+			if p.Kind == Weight && p.Layout == nil {
 				adapted = append(adapted, p)
 			}
 		case p.Kind < Bias:
@@ -72,14 +64,15 @@ func (t Tuning) groups(params *Params) (decayed, undecayed, adapted []*Param) {
 
 // Learn allocates a tuning's gradient, and its adapters, which are zero.
 func Learn(d compute.Device, params *Params, t Tuning) (l *Learning, err error) {
-	decayed, undecayed, adapted := t.groups(params)
-	var directLen, adaptersLen int
+	if params.FrozenLen > 0 && (t != params.Unmerged || t.Rank == 0) {
+		return nil, errors.New("the model's weights were loaded for another kind of training; please report this")
+	}
+	decayed, undecayed, _ := t.groups(params)
+	directLen := 0
 	for _, p := range slices.Concat(decayed, undecayed) {
 		directLen += aligned(p.Len())
 	}
-	for _, p := range adapted {
-		adaptersLen += len(p.Names) * (aligned(t.Rank*p.Cols) + aligned(t.Rank*p.Shape()[0]))
-	}
+	adaptersLen := t.adaptersLen(params)
 
 	l = &Learning{Tuning: t, device: d, params: params, offsets: map[*Param]int{}}
 	l.Grad, err = d.Alloc(compute.Float, directLen+adaptersLen)
@@ -99,12 +92,16 @@ func Learn(d compute.Device, params *Params, t Tuning) (l *Learning, err error) 
 	adaptersAt := l.place(decayed, 0)
 	l.decayed = adaptersAt + adaptersLen
 	l.adapterGrad = l.Grad.Slice(adaptersAt, l.decayed)
-	l.adapt(adapted)
+	l.adapt()
 	l.place(undecayed, l.decayed)
 	return l, nil
 }
 
 func (l *Learning) allocAdapters(n int) (err error) {
+	if l.unmerged() {
+		l.Adapters = l.params.Adapters()
+		return nil
+	}
 	l.Adapters, err = l.device.Alloc(compute.Weight, n)
 	if err != nil {
 		return err
@@ -137,32 +134,18 @@ func (l *Learning) gradOf(p *Param) compute.Buffer {
 	return l.Grad.Slice(at, at+p.Len())
 }
 
-// adapt gives each named tensor of the parameters an adapter.
-func (l *Learning) adapt(params []*Param) {
-	at := 0
-	next := func(rows, cols int) (now, old compute.Param) {
-		lo := at
-		hi := at + rows*cols
-		at += aligned(rows * cols)
-		now = compute.Param{Value: l.Adapters.Slice(lo, hi), Grad: l.adapterGrad.Slice(lo, hi), Rows: rows, Cols: cols}
-		old = compute.Param{Value: l.old.Slice(lo, hi), Rows: rows, Cols: cols}
-		return now, old
+func (l *Learning) unmerged() bool { return l.params.FrozenLen > 0 }
+
+// adapt lays out the adapters, and says how to merge them.
+func (l *Learning) adapt() {
+	l.adapters = l.Tuning.adapters(l.params, l.Adapters, l.adapterGrad)
+	if len(l.adapters) == 0 {
+		return
 	}
-	l.merge.Scale = l.Scale
-	for _, p := range params {
-		rows := p.Shape()[0]
-		for i, name := range p.Names {
-			now := compute.Adapter{W: l.params.On(p).Slice(i*rows, (i+1)*rows)}
-			old := now
-			now.A, old.A = next(l.Rank, p.Cols)
-			now.B, old.B = next(rows, l.Rank)
-			l.merge.New = append(l.merge.New, now)
-			l.merge.Old = append(l.merge.Old, old)
-			l.adapters = append(l.adapters, adapter{Adapter: now, name: name, of: p, first: i * rows})
-		}
-	}
-	if at > 0 {
-		l.values = append(l.values, l.Adapters)
+	l.values = append(l.values, l.Adapters)
+	if !l.unmerged() {
+		old := l.Tuning.adapters(l.params, l.old, compute.Buffer{})
+		l.merge = compute.Merge{Old: onDevice(old), New: onDevice(l.adapters), Scale: l.Scale}
 	}
 }
 
@@ -189,11 +172,13 @@ func (l *Learning) Update(op compute.AdamW) {
 	op.Grad = l.Grad
 	op.Decayed = l.decayed
 	op.Overwritten = l.overwrites.endWindow()
-	if len(l.adapters) == 0 {
+	if len(l.adapters) > 0 {
+		l.device.Blend(l.adapterGrad, l.adapterGrad, l.Scale, 0) // the backward pass leaves Scale out
+	}
+	if len(l.merge.New) == 0 {
 		l.device.AdamW(op)
 		return
 	}
-	l.device.Blend(l.adapterGrad, l.adapterGrad, l.Scale, 0) // the backward pass leaves Scale out
 	l.device.Copy(l.old, l.Adapters)
 	l.device.AdamW(op)
 	l.device.Merge(l.merge)
@@ -202,6 +187,8 @@ func (l *Learning) Update(op compute.AdamW) {
 // Close frees the device's memory.
 func (l *Learning) Close() {
 	l.device.Free(l.Grad)
-	l.device.Free(l.Adapters)
-	l.device.Free(l.old)
+	if !l.unmerged() {
+		l.device.Free(l.Adapters)
+		l.device.Free(l.old)
+	}
 }

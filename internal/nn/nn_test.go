@@ -19,7 +19,7 @@ type network struct {
 	Params
 	embeddings  Embeddings
 	distances   Distances
-	attention   [2]SelfAttention
+	attention   [2]Attention
 	feedForward [2]FeedForward
 	head        Head
 	device      compute.Device
@@ -35,20 +35,22 @@ func newNetwork(t *testing.T) *network {
 		Row:     func(distance int) int { return min(max(distance+2, 0), 4) },
 		Norm:    n.LayerNorm(hidden, 1e-5, "distances"),
 		Longest: capacity,
+		Layers:  2,
 	}
 	for i, name := range []string{"1.", "2."} {
 		n.NextLayer()
-		n.attention[i] = SelfAttention{
-			QKV:       n.Dense(hidden, hidden, name+"q", name+"k", name+"v"),
-			Out:       n.Dense(hidden, hidden, name+"mix"),
-			Norm:      n.LayerNorm(hidden, 1e-5, name+"attended"),
-			Heads:     2,
-			FirstOnly: i == 1,
+		n.attention[i] = Attention{
+			QKV:          n.Dense(hidden, hidden, name+"q", name+"k", name+"v"),
+			Out:          n.Dense(hidden, hidden, name+"mix"),
+			Shortcut:     Shortcut{Norm: n.LayerNorm(hidden, 1e-5, name+"attended")},
+			Disentangled: true,
+			Heads:        2,
+			Picks:        i == 1,
 		}
 		n.feedForward[i] = FeedForward{
-			In:   n.Dense(hidden, wide, name+"in"),
-			Out:  n.Dense(wide, hidden, name+"out"),
-			Norm: n.LayerNorm(hidden, 1e-5, name+"fed"),
+			In:       n.Dense(hidden, wide, name+"in"),
+			Out:      n.Dense(wide, hidden, name+"out"),
+			Shortcut: Shortcut{Norm: n.LayerNorm(hidden, 1e-5, name+"fed")},
 		}
 	}
 	n.NextLayer()
@@ -66,10 +68,9 @@ func newNetwork(t *testing.T) *network {
 }
 
 func (n *network) forward(g *Graph) Node {
-	relative := make([]*Relative, len(n.attention))
-	x := n.distances.Forward(g, n.embeddings.Forward(g), relative)
+	x := n.distances.Forward(g, n.embeddings.Forward(g, g.Start()))
 	for i := range n.attention {
-		x = n.attention[i].Forward(g, x, relative[i])
+		x = n.attention[i].Forward(g, x)
 		x = n.feedForward[i].Forward(g, x)
 	}
 	return n.head.Forward(g, x)

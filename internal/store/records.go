@@ -91,6 +91,7 @@ type Template struct {
 	Separator        string   `json:"separator"`
 	MaxTokens        int      `json:"max_tokens"`
 	GradedReferences int      `json:"graded_references,omitempty"`
+	Prompt           string   `json:"prompt,omitempty"`
 }
 
 // A Task is models.Task as it is stored.
@@ -99,6 +100,8 @@ type Task struct {
 	NLI    map[string]string `json:",omitempty"`
 	Levels int               `json:",omitempty"`
 	Frozen bool              `json:",omitempty"`
+	Words  map[string]string `json:",omitempty"`
+	Prompt string            `json:",omitempty"`
 }
 
 // A Calibration is train.Calibration as it is stored.

@@ -90,6 +90,9 @@ type Expected struct {
 	}
 	Texts  map[string][]int32
 	Losses []float64
+	// A model that writes text has these.
+	Prompt string
+	Words  map[string]string
 	// A real checkpoint has its name, and a checksum of the corpus's token ids.
 	Name, SHA256 string
 	Pairs        int

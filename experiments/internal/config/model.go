@@ -20,6 +20,7 @@ func readModel(r *reader) grader.Model {
 		Place:       modelPlace(r, "model.name", one(r, "model.name", nonEmpty)),
 		Revision:    one(r, "model.revision", text),
 		Classes:     table(r, "model.classes", nliClass()),
+		Words:       table(r, "model.words", nonEmpty),
 		Predictions: readPath(r, "model.predictions"),
 	}
 }

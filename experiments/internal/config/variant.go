@@ -162,12 +162,17 @@ func readTemplate(r *reader) models.Template {
 		Separator:        one(r, "input.separator", text),
 		MaxTokens:        one(r, "input.max_tokens", whole(models.MinTokens, 1<<15)),
 		GradedReferences: one(r, "input.graded_references", whole(0, 100)),
+		Prompt:           one(r, "input.prompt", templatePart),
 	}
-	if !t.Reads("answer") || t.Check() != nil {
+	switch {
+	case t.Reads("answer") && t.Check() == nil:
+	case t.Prompt != "":
+		r.fail("input.prompt", "must hold {answer}, and no text twice")
+	default:
 		r.fail("input", "premise and hypothesis must hold the answer between them, and no text twice")
 	}
 	if t.GradedReferences > 0 && !t.Reads("reference") {
-		r.fail("input.graded_references", "needs the reference in the premise or the hypothesis")
+		r.fail("input.graded_references", "needs the reference in the premise, the hypothesis or the prompt")
 	}
 	return t
 }

@@ -56,7 +56,7 @@ func heeds(kind grader.Kind, key string) bool {
 		return kind.OnDevice
 	case key == "train.seed":
 		return !kind.External
-	case within(key, "model.name", "model.revision", "model.classes", "input", "train", "data.nli"),
+	case within(key, "model.name", "model.revision", "model.classes", "model.words", "input", "train", "data.nli"),
 		key == "data.missing_as_wrong":
 		return within(key, kind.Reads...)
 	}

@@ -22,11 +22,9 @@ func (l *learner) Describe(runs []*grader.Run) string {
 	if l.pin.Name != "" { // the runs of another data set may have another head
 		pin = l.pin
 	}
-	premise, hypothesis := models.Template(runs[0].Template).Words()
 	sentences := []string{
 		fmt.Sprintf("The model was %s (%.12s)%s.", pin.Name, cmp.Or(pin.Revision, pin.Digest), describeHead(pin)),
-		fmt.Sprintf("Its premise was %s and its hypothesis %s, in %s, with %s.",
-			premise, hypothesis, describeLimit(runs), describeReferences(l.spec)),
+		fmt.Sprintf("%s, in %s, with %s.", describeInput(runs[0], pin), describeLimit(runs), describeReferences(l.spec)),
 	}
 	calibrated := lists.Filter(runs, func(r *grader.Run) bool { return r.Train != "" && r.Settings.Calibrate })
 	tuned := lists.Filter(runs, func(r *grader.Run) bool { return r.Train != "" && !r.Settings.Calibrate })
@@ -40,6 +38,14 @@ func (l *learner) Describe(runs []*grader.Run) string {
 		sentences = append(sentences, "It was not fine-tuned.")
 	}
 	return strings.Join(sentences, " ")
+}
+
+func describeInput(run *grader.Run, pin grader.Pin) string {
+	if pin.Task != nil && pin.Task.Words != nil {
+		return fmt.Sprintf("Its prompt was %q", cmp.Or(run.Template.Prompt, pin.Task.Prompt))
+	}
+	premise, hypothesis := models.Template(run.Template).Words()
+	return fmt.Sprintf("Its premise was %s and its hypothesis %s", premise, hypothesis)
 }
 
 // describeLimit words the most tokens in an input. Older records have only the config's limit.
@@ -56,6 +62,12 @@ func describeHead(pin grader.Pin) string {
 	purpose := ""
 	switch t := pin.Task; {
 	case t == nil:
+	case t.Words != nil:
+		var pairs []string
+		for _, label := range pin.Labels {
+			pairs = append(pairs, fmt.Sprintf("%q for %s", t.Words[label], label))
+		}
+		return ", read at the words " + strings.Join(pairs, ", ")
 	case t.Levels == 1:
 		purpose = " for regression on the share of the scale"
 	case t.Levels > 1:

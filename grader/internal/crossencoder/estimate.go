@@ -5,6 +5,7 @@ import (
 
 	"runexp/grader"
 	"runexp/internal/compute"
+	"runexp/internal/nn/batching"
 	"runexp/models"
 	"runexp/train"
 )
@@ -95,7 +96,8 @@ func (e *estimator) add(l *learner, w grader.Workload) (grader.Timing, error) {
 	if err != nil {
 		return timing, err
 	}
-	e.demand.addSample(size, w.Runs, examples)
+	staged := l.spec.Start != nil && size.Decoder
+	e.demand.addSample(size, staged, w.Runs, examples)
 	if w.Candidates > 0 { // they are not known yet, and may well fill a batch
 		e.demand.addPrediction(size, math.MaxInt32)
 	}
@@ -108,7 +110,12 @@ func (e *estimator) add(l *learner, w grader.Workload) (grader.Timing, error) {
 		s := r.Settings
 		windows := (len(examples) + s.Window - 1) / s.Window
 		copies := 1 + min(r.Epochs, 4) // the weights are loaded once, and saved about as often as a loss first falls
-		duration := speed.Time(float64(r.Epochs)*s.Cost(size, sample.trained, validated), r.Epochs*windows, copies)
+		updates := r.Epochs * windows
+		if batching.Size(size).Freezes(e.device.Info(), tuningOf(s, staged)) { // only the adapters are updated and saved
+			updates, copies = 0, 1
+			timing.WeightBytes = 4 * int64(size.Layers*size.LayerWidth*s.LoRARank)
+		}
+		duration := speed.Time(float64(r.Epochs)*s.Cost(size, sample.trained, validated), updates, copies)
 		timing.Runs = append(timing.Runs, duration)
 		timing.Total += duration
 		if r.Rounds > 0 { // they train on half of the sample, on average

@@ -1,7 +1,9 @@
-// Package crossencoder grades with an NLI model that reads an answer and a reference together, and fine-tunes it.
+// Package crossencoder grades with a model that reads an answer and a reference together, and fine-tunes it: an NLI
+// model, or one that writes text.
 package crossencoder
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,7 +25,7 @@ func Kind() grader.Kind {
 	shared := newLibrary()
 	return grader.Kind{
 		Name:     "crossencoder",
-		Reads:    []string{"model.name", "model.revision", "model.classes", "input", "train", "data.nli"},
+		Reads:    []string{"model.name", "model.revision", "model.classes", "model.words", "input", "train", "data.nli"},
 		IsExport: isExport,
 		Estimate: speeds{}.estimate,
 		OnDevice: true,
@@ -55,23 +57,25 @@ func taskOf(s grader.Spec) models.Task {
 	if parent, ok := s.Start.(*learner); ok {
 		return parent.task
 	}
+	t := models.Task{Words: s.Model.Words}
 	switch {
 	case s.Scales != nil && s.Regression:
-		return models.Task{Levels: 1}
+		t.Levels = 1
 	case s.Scales != nil:
-		return models.Task{Levels: models.LevelsFor(s.Scales)}
+		t.Levels = models.LevelsFor(s.Scales)
 	case isThreeWay(s.Labels):
-		return models.Task{Labels: s.Labels}
+		t.Labels = s.Labels
 	default:
-		return models.Task{Labels: s.Labels, NLI: s.NLI, Frozen: s.ZeroShot}
+		t.Labels, t.NLI, t.Frozen = s.Labels, s.NLI, s.ZeroShot
 	}
+	return t
 }
 
 func isThreeWay(labels []string) bool { return slices.Equal(labels, scheme.Classes(scheme.ThreeWay)) }
 
 // headKey names the checkpoint with the head for the task.
 func (l *learner) headKey() string {
-	if isThreeWay(l.spec.Labels) {
+	if isThreeWay(l.spec.Labels) && len(l.task.Words) == 0 {
 		return pinned.Key(l.spec.Model)
 	}
 	return pinned.Key(l.spec.Model) + " with the head " + store.ID(l.task)
@@ -87,13 +91,29 @@ func (l *learner) Open(ctx context.Context, r grader.Resources) error {
 	if errors.Is(err, context.Canceled) {
 		return err
 	}
+	if _, ofWords := errors.AsType[*models.WordsError](err); ofWords {
+		return &grader.KeyError{Key: "model.words", Err: err}
+	}
 	if err != nil {
 		return &grader.KeyError{Key: "model.name", Err: err}
 	}
 	l.pin = opened.pin
 	l.checkpoint = opened.checkpoint
 	l.examples = opened.cacheFor(l.spec.Template)
-	return l.checkFrozenLayers()
+	return cmp.Or(l.checkInput(), l.checkFrozenLayers())
+}
+
+func (l *learner) checkInput() error {
+	t := l.spec.Template
+	usual := slices.Equal(t.Premise, []string{"question", "answer"}) && slices.Equal(t.Hypothesis, []string{"reference"})
+	if l.checkpoint.Writes() && t.Prompt == "" && !usual {
+		return &grader.KeyError{Key: "input.premise", Err: fmt.Errorf(
+			"%s writes text, so it reads no premise and hypothesis; set input.prompt", l.spec.Model.Written)}
+	}
+	if err := l.checkpoint.CheckInput(t); err != nil {
+		return &grader.KeyError{Key: "input.prompt", Err: fmt.Errorf("%s: %w", l.spec.Model.Written, err)}
+	}
+	return nil
 }
 
 func (l *learner) checkFrozenLayers() error {
@@ -136,7 +156,8 @@ func (l *learner) Identity() []any {
 // input returns how a model that trained on a sample reads answers.
 func (l *learner) input(sample grader.Sample) input {
 	metadata := models.Metadata{
-		Template:      l.spec.Template,
+		Template:      l.checkpoint.WithPrompt(l.spec.Template),
+		Words:         l.checkpoint.Words,
 		Labels:        l.checkpoint.Labels,
 		ReferenceSeed: l.spec.ReferenceSeed,
 		AllReferences: l.spec.AllReferences,
@@ -168,15 +189,18 @@ func (l *learner) Fit(ctx context.Context, sample grader.Sample) (grader.Grader,
 			in.metadata.Scales[a.Question.ID] = *a.Question.Scale
 		}
 	}
-	m, err := load(ctx, in, l.device(), sample.Seed)
+	var settings train.Settings
+	if len(examples) > 0 {
+		settings = l.spec.Training
+	}
+	settings.Seed = sample.Seed
+	m, err := load(ctx, in, l.device(), settings)
 	if err != nil {
 		return nil, err
 	}
 	if len(examples) == 0 {
 		return m, nil
 	}
-	settings := l.spec.Training
-	settings.Seed = sample.Seed
 	if err := fit(ctx, m.trainer, examples, settings); err != nil {
 		return nil, errors.Join(err, m.Close())
 	}

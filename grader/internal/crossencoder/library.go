@@ -57,7 +57,7 @@ func (lib *library) open(ctx context.Context, l *learner, r grader.Resources) (*
 	}
 	pin := pinned.PinOf(l.spec.Model, headed)
 	if headed != plain {
-		pin.Task = new(store.Task(l.task))
+		pin.Task = new(store.Task(headed.Task))
 	}
 	r.Pin(key, pin)
 	switch {

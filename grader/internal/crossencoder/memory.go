@@ -10,6 +10,7 @@ import (
 	"runexp/internal/compute"
 	"runexp/internal/nn/batching"
 	"runexp/models"
+	"runexp/train"
 )
 
 // This file works out a device's memory from the largest batches that the work really has.
@@ -35,7 +36,7 @@ func (d *demand) addPrediction(size models.Size, tokens int) {
 }
 
 // addSample takes the runs of one sample, and its examples. An epoch may read the longest form of each.
-func (d *demand) addSample(size models.Size, runs []grader.PlannedRun, examples []length) {
+func (d *demand) addSample(size models.Size, staged bool, runs []grader.PlannedRun, examples []length) {
 	longest := make([]int, len(examples))
 	for i, l := range examples {
 		longest[i] = l.longest
@@ -51,10 +52,13 @@ func (d *demand) addSample(size models.Size, runs []grader.PlannedRun, examples 
 		if _, known := windows[schedule]; !known {
 			windows[schedule] = schedule.LargestWindow(longest)
 		}
-		tuning := batching.Tuning{FrozenLayers: s.FrozenLayers, LoRARank: s.LoRARank, Averaged: s.Average > 0}
-		model := tunedModel{batching.Size(size), tuning}
+		model := tunedModel{batching.Size(size), tuningOf(s, staged)}
 		d.trained[model] = max(d.trained[model], windows[schedule])
 	}
+}
+
+func tuningOf(s train.Settings, staged bool) batching.Tuning {
+	return batching.Tuning{FrozenLayers: s.FrozenLayers, LoRARank: s.LoRARank, Averaged: s.Average > 0, Staged: staged}
 }
 
 // bytes returns the most memory that the work takes at any time.

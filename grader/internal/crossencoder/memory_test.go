@@ -15,6 +15,8 @@ func fitsRobertaLarge(megabytes int64, tuning batching.Tuning) error {
 		Layers:         24,
 		Hidden:         1024,
 		Wide:           4096,
+		LayerWeights:   12 * 1024 * 1024,
+		LayerWidth:     16 * 1024,
 		Parameters:     355_400_000,
 		WordParameters: 51_500_000,
 		MaxTokens:      512,
@@ -48,13 +50,15 @@ func TestFreezingIsNotAdvisedWhereAllLayersShareTheirWeights(t *testing.T) {
 	info := compute.Info{Kind: "cuda", Precision: compute.BF16, Memory: 8 << 30, Taken: 7 << 30, ActivationSize: 2}
 	advisesFreezing := func(groups, repeats int) bool {
 		size := batching.Size{
-			Layers:     12,
-			Hidden:     768,
-			Wide:       3072,
-			Parameters: 11_700_000,
-			MaxTokens:  512,
-			Groups:     groups,
-			Repeats:    repeats,
+			Layers:       12,
+			Hidden:       768,
+			Wide:         3072,
+			LayerWeights: 12 * 768 * 768,
+			LayerWidth:   12 * 1024,
+			Parameters:   11_700_000,
+			MaxTokens:    512,
+			Groups:       groups,
+			Repeats:      repeats,
 		}
 		d := newDemand()
 		d.trained[tunedModel{size: size}] = 4000

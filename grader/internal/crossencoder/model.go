@@ -34,7 +34,7 @@ type model struct {
 func Load(
 	ctx context.Context, c *models.Checkpoint, metadata models.Metadata, d compute.Device, progress func(done, total int),
 ) (grader.Grader, error) {
-	m, err := load(ctx, input{checkpoint: c, metadata: metadata}, d, 0)
+	m, err := load(ctx, input{checkpoint: c, metadata: metadata}, d, train.Settings{})
 	if err != nil {
 		return nil, err
 	}
@@ -42,13 +42,13 @@ func Load(
 	return m, nil
 }
 
-// load puts the checkpoint's own weights on a device. The seed matters only for a new head.
-func load(ctx context.Context, in input, d compute.Device, seed int64) (*model, error) {
-	trainer, err := train.New(ctx, in.checkpoint, d)
+// load puts the checkpoint's own weights on a device, for a training with some settings.
+func load(ctx context.Context, in input, d compute.Device, s train.Settings) (*model, error) {
+	trainer, err := train.NewFor(ctx, in.checkpoint, d, &s)
 	if err != nil {
 		return nil, err
 	}
-	if err := trainer.Reset(seed); err != nil {
+	if err := trainer.Reset(s.Seed); err != nil {
 		trainer.Close()
 		return nil, err
 	}

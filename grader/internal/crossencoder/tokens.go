@@ -7,14 +7,15 @@ import (
 
 // This file counts the tokens of a plan's answers.
 
-// A length is the tokens of an example: in its first form, in all its forms together, and in the longest.
+// A length is the tokens of an example: in its first form, in all its forms together but for those that a decoder
+// shares, and in the longest.
 type length struct{ first, all, longest int }
 
 func lengthOf(e models.Example) length {
 	n := len(e.Tokens)
-	l := length{first: n, all: n, longest: n}
+	l := length{first: n, all: n - e.Shared, longest: n}
 	for _, other := range e.Others {
-		l.all += len(other.Tokens)
+		l.all += len(other.Tokens) - other.Shared
 		l.longest = max(l.longest, len(other.Tokens))
 	}
 	return l

@@ -29,7 +29,7 @@ func (l *learner) Begin(ctx context.Context, job grader.Job, last grader.Trainin
 		if last != nil {
 			last.Close()
 		}
-		trainer, err := train.New(ctx, l.checkpoint, l.device())
+		trainer, err := train.NewFor(ctx, l.checkpoint, l.device(), fromCheckpoint(job))
 		if err != nil {
 			return nil, err
 		}
@@ -40,6 +40,20 @@ func (l *learner) Begin(ctx context.Context, job grader.Job, last grader.Trainin
 	return t, nil
 }
 
+// fromCheckpoint returns a job's settings, or nil if it starts from an earlier stage's weights.
+func fromCheckpoint(job grader.Job) *train.Settings {
+	if job.Start != "" {
+		return nil
+	}
+	return &job.Settings
+}
+
+// arrange comes before the weights are replaced by those of the job.
+func (t *training) arrange() error {
+	t.resumed = false
+	return t.trainer.ArrangeFor(fromCheckpoint(t.job))
+}
+
 func (t *training) Train(ctx context.Context, answers []grader.Graded, hooks grader.Hooks) error {
 	examples, err := t.input.labelled(answers)
 	if err != nil {
@@ -47,6 +61,11 @@ func (t *training) Train(ctx context.Context, answers []grader.Graded, hooks gra
 	}
 	if t.job.Settings.Calibrate {
 		return t.calibrate(ctx, examples, hooks)
+	}
+	if t.job.Start != "" {
+		if err := t.trainer.Thaw(); err != nil {
+			return err
+		}
 	}
 	t.trainer.Pause = hooks.Pause
 	t.trainer.Updated = hooks.Updated
@@ -111,13 +130,18 @@ func spreadOf(e store.Epoch) float64 {
 func (t *training) SaveState(path string, notes any) error { return t.trainer.SaveState(path, notes) }
 
 func (t *training) RestoreState(path string, notes any) error {
+	if err := t.arrange(); err != nil {
+		return err
+	}
 	err := t.trainer.RestoreState(path, t.job.Settings, notes)
 	t.resumed = err == nil
 	return err
 }
 
 func (t *training) Reset() error {
-	t.resumed = false
+	if err := t.arrange(); err != nil {
+		return err
+	}
 	return t.trainer.Reset(t.job.Settings.Seed)
 }
 
@@ -137,6 +161,9 @@ func (t *training) Restore(c grader.Checkpoint) error {
 	t.resumed = false
 	if t.job.Settings.Calibrate {
 		return t.trainer.Adjust(train.Calibration(*c.Record.Calibration))
+	}
+	if err := t.arrange(); err != nil {
+		return err
 	}
 	if t.trainer.Recall(c.Path) {
 		return nil

@@ -96,7 +96,7 @@ func (m *model) fill(ctx context.Context, requests []request) error {
 	if len(requests) == 0 {
 		return nil
 	}
-	trainer, err := train.New(ctx, m.checkpoint, m.host.Device())
+	trainer, err := train.NewFor(ctx, m.checkpoint, m.host.Device(), &train.Settings{})
 	if err != nil {
 		return err
 	}

@@ -17,28 +17,42 @@ import (
 // StateWidth is the size to which a hidden state is reduced.
 const StateWidth = 96
 
-// A Pair is some texts, and how an NLI model gets them.
+// A Pair is some texts, and how an NLI model gets them. Forward, the question and the answer are the premise, and the
+// reference is the hypothesis. Backward, the reference is the premise, and the answer is the hypothesis.
 type Pair struct {
-	Template models.Template
-	Texts    models.Texts
+	Texts     models.Texts
+	Backward  bool
+	MaxTokens int
+}
+
+// template gives a model that writes text its default prompt. Backward, the answer and the reference change places.
+func (n *NLI) template(p Pair) models.Template {
+	t := models.Template{Premise: []string{"question", "answer"}, Hypothesis: []string{"reference"}}
+	t.Separator, t.MaxTokens = " ", p.MaxTokens
+	t = n.checkpoint.WithPrompt(t)
+	if p.Backward {
+		t.Premise, t.Hypothesis = []string{"reference"}, []string{"answer"}
+		t = t.Swapped()
+	}
+	return t
 }
 
 // A Reading is what an NLI model makes of a Pair.
 type Reading struct {
 	// The logits. A model with two classes has the same for Neutral and Contradiction.
 	Entailment, Neutral, Contradiction float32
-	// State is a random projection of the first token's last hidden state, of length 1.
+	// State is a random projection of the hidden state that the head read, of length 1.
 	State     []float32
 	Truncated bool
 }
 
-// An NLI reads pairs with a checkpoint that has an NLI head.
+// An NLI reads pairs with a checkpoint that has an NLI head, or that writes text.
 type NLI struct{ model }
 
 // A reading's vector is the three logits, 1 if it was truncated, and the state.
 const stateStart = 4
 
-// NewNLI refuses a checkpoint with no NLI head.
+// NewNLI refuses any other checkpoint.
 func NewNLI(c *models.Checkpoint, host Host) (*NLI, error) {
 	entailment := slices.Index(c.Labels, "correct")
 	neutral := slices.Index(c.Labels, "incorrect")
@@ -91,8 +105,8 @@ func project(projection blas32.General, state []float32) []float32 {
 func (n *NLI) Read(ctx context.Context, pairs []Pair) ([]Reading, error) {
 	requests := make([]request, len(pairs))
 	for i, p := range pairs {
-		t := p.Template
-		layout := fmt.Sprint(t.Premise, t.Hypothesis, t.MaxTokens, t.Separator)
+		t := n.template(p)
+		layout := fmt.Sprint(t.Premise, t.Hypothesis, t.MaxTokens, t.Separator) + t.Prompt
 		requests[i] = request{
 			shelf: keyOf(p.Texts.Question),
 			key:   keyOf(layout, p.Texts.Answer, p.Texts.Reference),

@@ -21,12 +21,16 @@ func OfLogits(c *models.Checkpoint, logits []float32, scale *grader.Scale, sprea
 	if sum := floats.Sum(p); math.IsNaN(sum) || math.IsInf(sum, 0) {
 		return grader.Grade{}, errors.New("the model's outputs are not numbers; its weights are damaged")
 	}
+	spread = max(cmp.Or(spread, 0.25), 0.01)
 	if c.Scores && len(p) == 1 {
-		return OfShare(*scale, p[0], max(cmp.Or(spread, 0.25), 0.01)), nil
+		return OfShare(*scale, p[0], spread), nil
 	}
 	total := floats.LogSumExp(p)
 	for i := range p {
 		p[i] = math.Exp(p[i] - total)
+	}
+	if c.Scores && c.Writes() && len(p) == 2 && scale.Steps() > 2 { // yes and no say nothing of the steps between
+		return OfShare(*scale, p[1], spread), nil
 	}
 	if c.Scores {
 		return ofLevels(*scale, p), nil

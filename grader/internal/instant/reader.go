@@ -15,8 +15,7 @@ import (
 	"runexp/models"
 )
 
-// The measures of an answer. "Forward" has the question and the answer as the premise, and the reference as the
-// hypothesis. "Backward" has the reference as the premise, and the answer as the hypothesis.
+// The measures of an answer. "Forward" and "backward" are as in frozen.Pair.
 const (
 	forwardEntailment       = iota // its logit against the other two, as the mean over the references
 	forwardContradiction           // its logit against neutral's
@@ -52,21 +51,14 @@ type content struct {
 
 // A reader turns answers into points, and remembers them.
 type reader struct {
-	nli               []*frozen.NLI
-	encoder           *frozen.Encoder // may be nil
-	forward, backward models.Template
-	points            map[content]*point
+	nli       []*frozen.NLI
+	encoder   *frozen.Encoder // may be nil
+	maxTokens int
+	points    map[content]*point
 }
 
 func newReader(maxTokens int) *reader {
-	template := func(premise []string, hypothesis string) models.Template {
-		return models.Template{Premise: premise, Hypothesis: []string{hypothesis}, Separator: " ", MaxTokens: maxTokens}
-	}
-	return &reader{
-		forward:  template([]string{"question", "answer"}, "reference"),
-		backward: template([]string{"reference"}, "answer"),
-		points:   map[content]*point{},
-	}
+	return &reader{maxTokens: maxTokens, points: map[content]*point{}}
 }
 
 func referencesOf(q *grader.Question) []string {
@@ -116,8 +108,8 @@ func (r *reader) addNLI(ctx context.Context, contents []content, points []*point
 	for _, c := range contents {
 		for _, reference := range referencesOf(c.question) {
 			texts := models.Texts{Question: c.question.Text, Answer: c.text, Reference: reference}
-			pairs = append(pairs, frozen.Pair{Template: r.forward, Texts: texts})
-			pairs = append(pairs, frozen.Pair{Template: r.backward, Texts: texts})
+			pairs = append(pairs, frozen.Pair{Texts: texts, MaxTokens: r.maxTokens})
+			pairs = append(pairs, frozen.Pair{Texts: texts, MaxTokens: r.maxTokens, Backward: true})
 		}
 	}
 	var byModel [][]frozen.Reading

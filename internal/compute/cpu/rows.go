@@ -48,6 +48,13 @@ func (d *Device) Add(y, x, residual compute.Matrix, o compute.Dropout) {
 	})
 }
 
+// Multiply implements compute.Device.
+func (d *Device) Multiply(x, by compute.Matrix) {
+	for i := range x.Rows {
+		d.k.Mul(row(x, i), row(x, i), row(by, i))
+	}
+}
+
 // Embed implements compute.Device.
 func (d *Device) Embed(op compute.Embed) {
 	b := d.batch

@@ -11,6 +11,8 @@ var robertaLarge = Size{
 	Layers:         24,
 	Hidden:         1024,
 	Wide:           4096,
+	LayerWeights:   12 * 1024 * 1024,
+	LayerWidth:     16 * 1024,
 	Heads:          16,
 	Parameters:     355_400_000,
 	WordParameters: 51_500_000,
@@ -25,9 +27,9 @@ func bf16Card(megabytes int64) compute.Info {
 func TestCapacityDependsOnTheCardsSizeAlone(t *testing.T) {
 	for megabytes, want := range map[int64]int{6_000: 512, 15_000: 8156, 81_000: 16384} {
 		info := bf16Card(megabytes)
-		Equal(t, "capacity", robertaLarge.Capacity(info), want)
+		Equal(t, "capacity", robertaLarge.Capacity(info, false), want)
 		info.Taken = info.Memory / 2
-		Equal(t, "beside another process", robertaLarge.Capacity(info), want)
+		Equal(t, "beside another process", robertaLarge.Capacity(info, false), want)
 	}
 }
 

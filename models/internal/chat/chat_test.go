@@ -12,7 +12,7 @@ import (
 	. "runexp/internal/testenv"
 )
 
-// expected is what tools/family_fixtures.py saw in Transformers.
+// expected is what tools/pipeline_fixtures.py saw in Transformers.
 type expected struct {
 	Message string
 	Tokens  map[string]string

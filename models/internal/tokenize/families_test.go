@@ -12,7 +12,7 @@ import (
 	. "runexp/internal/testenv"
 )
 
-// families is what tools/family_fixtures.py saw in the tokenizers library.
+// families is what tools/pipeline_fixtures.py saw in the tokenizers library.
 type families struct {
 	Texts      []string
 	Frames     [][2]string

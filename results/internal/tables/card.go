@@ -23,8 +23,7 @@ tags: [short-answer-grading, runexp]
 `
 
 const cardUse = "Grade a sheet with `runexp grade FILE --model FOLDER`. " +
-	"With Transformers, give the tokenizer a pair of texts:\n" +
-	"%s, and then %s. Join one text's parts with %s. %s\n" +
+	"With Transformers, %s %s\n" +
 	"`%s` has the same for programs.\n\n"
 
 const cardTraining = "## Training\n\n" +
@@ -39,20 +38,30 @@ const cardLimits = "## Limits\n\n" +
 // Card returns the model card of a cell's winner by a selection. The variant's Method must tell of that run alone.
 func Card(c *scores.Cell, selection string, run *store.Run, epoch int, g models.Metadata) string {
 	escape := table.EscapeMarkdown
-	separator, _ := json.Marshal(g.Template.Separator) // strings do not fail
 	questions, _ := data.ByQuestion(c.Train)
 
 	var card strings.Builder
 	fmt.Fprintf(&card, cardStart, escape(c.Corpus.Name))
-	premise, hypothesis := g.Template.Words()
-	fmt.Fprintf(&card, cardUse, escape(premise), escape(hypothesis),
-		escape(string(separator)), describeOutputs(g), models.MetadataFile)
+	fmt.Fprintf(&card, cardUse, describeInput(g), describeOutputs(g), models.MetadataFile)
 	fmt.Fprintf(&card, cardTraining, escape(c.Variant.Method), len(c.Train), len(questions), epoch, escape(run.Software))
 	card.WriteString(testScores(c, selection).Markdown() + "\n")
 	if len(g.Validation) > 0 {
 		card.WriteString(validationCoverage(g.Validation, g.Scales != nil).Markdown() + "\n")
 	}
 	return card.String() + cardLimits
+}
+
+func describeInput(g models.Metadata) string {
+	escape := table.EscapeMarkdown
+	if g.Words != nil {
+		return fmt.Sprintf("fill in the prompt %s,\nput it through the chat template if there is one, and take the next "+
+			"token's logits for the first tokens of %s.\nAfter a calibration, add the tensor `lm_head.word_bias` to them.",
+			escape(fmt.Sprintf("%q", g.Template.Prompt)), escape(strings.Join(g.Words, ", ")))
+	}
+	separator, _ := json.Marshal(g.Template.Separator) // strings do not fail
+	premise, hypothesis := g.Template.Words()
+	return fmt.Sprintf("give the tokenizer a pair of texts:\n%s, and then %s. Join one text's parts with %s.",
+		escape(premise), escape(hypothesis), escape(string(separator)))
 }
 
 func describeOutputs(g models.Metadata) string {

@@ -31,7 +31,7 @@ type embeddings struct {
 func OfCheckpoint(ctx context.Context, c *models.Checkpoint) (Table, error) {
 	device := cpu.Open(cpu.Options{Precision: compute.FP32, Threads: 1})
 	defer device.Close()
-	model, err := c.Load(ctx, device)
+	model, err := c.Load(ctx, device, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -6,10 +6,7 @@ import (
 	"runexp/internal/compute"
 )
 
-// This file has the layers that blocks are made of. Each remembers from its
-// forward pass what its backward pass needs.
-
-// A linear is F(x·Wᵀ + B).
+// A linear is F(x·Wᵀ + B). It remembers from its forward pass what its backward pass needs.
 type linear struct {
 	g *Graph
 	compute.Linear
@@ -26,6 +23,16 @@ type linear struct {
 
 func (g *Graph) linear(d Dense, f compute.Function, y compute.Buffer) *linear {
 	l := &linear{g: g, y: y, Linear: compute.Linear{W: g.on(d.W), B: g.on(d.B), F: f}}
+	for _, a := range g.adapters {
+		if a.of == d.W {
+			l.adapters = append(l.adapters, a)
+		}
+	}
+	if len(l.adapters) > 0 {
+		low := len(l.adapters) * l.adapters[0].A.Rows
+		l.low = g.share("low", low)
+		l.dLow = g.gradient("low", low)
+	}
 	if !g.learns {
 		return l
 	}
@@ -33,17 +40,11 @@ func (g *Graph) linear(d Dense, f compute.Function, y compute.Buffer) *linear {
 		l.slope = g.keep("slope", d.W.Rows)
 	}
 	l.gradAt = g.learning.offsets[d.W]
-	for _, a := range g.learning.adapters {
-		if a.of == d.W {
-			l.adapters = append(l.adapters, a)
-		}
-	}
-	if len(l.adapters) > 0 {
-		l.low = g.share("low", len(l.adapters)*g.learning.Rank)
-		l.dLow = g.gradient("low", len(l.adapters)*g.learning.Rank)
-	}
 	return l
 }
+
+// unmerged reports whether the layer has adapters that W does not hold.
+func (l *linear) unmerged() bool { return len(l.adapters) > 0 && l.W.Value.Type == compute.Frozen }
 
 // outputs narrows the layer to its outputs lo to hi, which must not part a tensor that has an adapter.
 func (l *linear) outputs(lo, hi int) *linear {
@@ -74,6 +75,10 @@ func (l *linear) forward(x compute.Matrix) compute.Matrix {
 		l.Slope = l.slope.Matrix(x.Rows, l.W.Rows)
 	}
 	l.g.device.Linear(l.Linear)
+	if l.unmerged() {
+		scale := l.g.params.Unmerged.Scale
+		l.g.device.Adapt(compute.Adapt{Y: l.Y, X: x, Adapters: onDevice(l.adapters), Scale: scale, Low: l.low})
+	}
 	return l.Y
 }
 
@@ -83,19 +88,23 @@ func (l *linear) backward(dy compute.Matrix, dx compute.Buffer, slope compute.Ma
 	return l.grad(compute.LinearGrad{DX: dx.Matrix(l.X.Rows, l.X.Cols), DY: dy, Slope: slope})
 }
 
-// addBackward adds the input's gradient to dx.
-func (l *linear) addBackward(dy, dx compute.Matrix) compute.Matrix {
-	return l.grad(compute.LinearGrad{DX: dx, DY: dy, Add: true})
+// A gradient is the sum of what the layers that read an activation pass back. It is empty if none is wanted.
+type gradient struct {
+	compute.Matrix
+	started bool // it holds a part of the sum, and not just anything
 }
 
-// grad runs the backward pass. An adapter adds nothing to DX, because W has it merged in.
+// addBackward adds the input's gradient to dx.
+func (l *linear) addBackward(dy compute.Matrix, dx *gradient) {
+	l.grad(compute.LinearGrad{DX: dx.Matrix, DY: dy, Add: dx.started})
+	dx.started = true
+}
+
+// grad runs the backward pass. An adapter that is merged adds nothing to DX.
 func (l *linear) grad(op compute.LinearGrad) compute.Matrix {
-	if len(l.adapters) > 0 {
-		low := compute.AdapterGrad{DY: op.DY, X: l.X, Low: l.low, DLow: l.dLow}
-		for _, a := range l.adapters {
-			low.Adapters = append(low.Adapters, a.Adapter)
-		}
-		l.g.device.AdapterGrad(low)
+	low := compute.AdapterGrad{DY: op.DY, X: l.X, Adapters: onDevice(l.adapters), Low: l.low, DLow: l.dLow}
+	if len(l.adapters) > 0 && !l.unmerged() {
+		l.g.device.AdapterGrad(low) // before DX is set, which may be X
 	}
 	op.X, op.W, op.B = l.X, l.W, l.B
 	op.FusedBias = l.fusedBiasGrad
@@ -104,41 +113,9 @@ func (l *linear) grad(op compute.LinearGrad) compute.Matrix {
 		op.Overwrite = l.g.learning.overwrites.claim(compute.Span{Lo: l.gradAt, Hi: l.gradAt + l.W.Grad.Len})
 	}
 	l.g.device.LinearGrad(op)
-	return op.DX
-}
-
-// A norm is LayerNorm(dropout(x) + residual).
-type norm struct {
-	g *Graph
-	compute.Norm
-	y       compute.Buffer
-	dropout func() compute.Dropout
-}
-
-func (g *Graph) norm(n LayerNorm, role string, dropout func() compute.Dropout) *norm {
-	return &norm{
-		g:       g,
-		y:       g.keep(role, n.Gain.Rows),
-		dropout: dropout,
-		Norm:    compute.Norm{InvStd: g.alloc(compute.Float, 1), Gain: g.on(n.Gain), Bias: g.on(n.Bias), Eps: n.Eps},
+	if l.unmerged() {
+		low.DX, low.Scale = op.DX, l.g.params.Unmerged.Scale
+		l.g.device.AdapterGrad(low)
 	}
-}
-
-func (n *norm) forward(x, residual compute.Matrix) compute.Matrix {
-	n.X = x
-	n.Residual = residual
-	n.Y = n.y.Matrix(x.Rows, x.Cols)
-	if n.dropout != nil {
-		n.Dropout = n.dropout()
-	}
-	n.g.device.Norm(n.Norm)
-	return n.Y
-}
-
-// backward returns x's gradient, and leaves the residual's in dy.
-func (n *norm) backward(dy compute.Matrix) compute.Matrix {
-	op := compute.NormGrad{Norm: n.Norm, DX: n.X}
-	op.Y, op.Residual = dy, dy
-	n.g.device.NormGrad(op)
 	return op.DX
 }
