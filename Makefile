@@ -75,6 +75,8 @@ fixtures: python
 	go run ./cmd/runexp testdata/predictions/mixed.toml --out $(CACHE)/mixed >/dev/null
 	go run ./cmd/runexp predictions testdata/predictions/mixed.toml --out $(CACHE)/mixed -o $(CACHE)/mixed/all.parquet
 	$(PYTHON) tools/score_predictions.py $(CACHE)/mixed/all.parquet >testdata/predictions/sklearn.csv
+	rm -rf $(CACHE)/exports && go test -count=1 ./train -run ExportKeeps -exports $(CACHE)/exports
+	$(PYTHON) tools/check_export.py $(CACHE)/exports/*
 	$(PYTHON) tools/hub_fixtures.py "$$(find "$$RUNEXP_DATA" -name semeval-3way.zip)"
 
 gpu-check:

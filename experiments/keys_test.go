@@ -68,6 +68,7 @@ func keyCases(t *testing.T) map[string]keyCase {
 	embedding := []string{"model.kind=embedding", "embedding.encoder=" + filepath.ToSlash(Path("tiny-bert"))}
 	lstm := []string{"model.kind=lstm", "lstm.vectors=" + file("vectors.txt", "gap 1 0\nbulb 0 1\n")}
 	features := []string{"model.kind=features"}
+	writer := []string{"model.name=" + filepath.ToSlash(Path("tiny-llama"))}
 	swapped := Copy(t, "tiny-roberta")
 	Write(t, filepath.Join(swapped, "config.json"), Read(t, swapped, "config.json")+"\n")
 	predicted := "answer_id,predicted\nnobody,correct\n"
@@ -123,6 +124,8 @@ func keyCases(t *testing.T) map[string]keyCase {
 		"llm.max_tokens":          {"9", llm},
 		"llm.logprobs":            {"0", llm},
 		"llm.reminders":           {"0", llm},
+		"input.prompt":            {"'Is {answer} right?'", writer},
+		"model.words.NAME":        {"{correct='no', contradictory='yes', incorrect='maybe'}", writer},
 		"input.premise":           {value: "answer"},
 		"input.hypothesis":        {"['reference', 'question']", []string{"input.premise=answer"}},
 		"input.separator":         {value: "'; '"},

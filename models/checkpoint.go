@@ -49,6 +49,7 @@ type Checkpoint struct {
 	config         config
 	tokenizer      *tokenize.Tokenizer
 
+	outline  bool     // see Outline
 	headless bool     // the files have no classifier
 	own      []string // the Labels of the head in the files
 	mix      []output // how For's head is made from the head in the files; nil if they are the same
@@ -142,7 +143,7 @@ func (c *Checkpoint) readTokenizer(ctx context.Context, _ Source) error {
 func (c *Checkpoint) findHead(ctx context.Context, s Source) error {
 	_, cached := c.files.Cached(c.weightFiles[len(c.weightFiles)-1])
 	if s.SkipWeights && !cached {
-		c.headless = !c.config.declaresHead() && !c.Writes()
+		c.headless = c.lacksHead()
 		return c.nameOutputs(s)
 	}
 	weights, err := c.openWeights(ctx)
@@ -165,6 +166,9 @@ func (c *Checkpoint) findHead(ctx context.Context, s Source) error {
 		return weights.Check(t.name, t.Shape())
 	})
 }
+
+// lacksHead goes by the config alone.
+func (c *Checkpoint) lacksHead() bool { return !c.config.declaresHead() && !c.Writes() }
 
 // nameOutputs sets Labels and the fields that go with it.
 func (c *Checkpoint) nameOutputs(s Source) error {

@@ -56,10 +56,14 @@ func (m *Model) exportWeights(dir string) error {
 }
 
 func (c *Checkpoint) exportConfig(dir string) error {
-	var config map[string]any
+	var original map[string]json.RawMessage // 0.0 must not become 0, which Transformers refuses for a float
 	// Open has fetched the file, so there is no download to cancel.
-	if err := c.decode(context.Background(), configFile, &config); err != nil {
+	if err := c.decode(context.Background(), configFile, &original); err != nil {
 		return err
+	}
+	config := map[string]any{}
+	for key, value := range original {
+		config[key] = value
 	}
 	for _, stale := range []string{"_name_or_path", "_num_labels", "num_labels", "dtype", "auto_map", "finetuning_task"} {
 		delete(config, stale)

@@ -22,7 +22,8 @@ func Outline(s Source) *Checkpoint {
 	if err != nil {
 		return nil
 	}
-	c := &Checkpoint{Revision: s.Revision, Digest: s.Digest, config: config, headless: !config.declaresHead()}
+	c := &Checkpoint{Revision: s.Revision, Digest: s.Digest, config: config, outline: true}
+	c.headless = c.lacksHead()
 	c.tokenizer, err = wordCounter()
 	if err != nil || c.nameOutputs(s) != nil {
 		return nil

@@ -28,7 +28,7 @@ func (c *Checkpoint) forWords(t Task) (*Checkpoint, error) {
 	if c.Metadata != nil && c.suits(t) && slices.Equal(adapted.Words, c.Words) {
 		adapted.prompt = c.prompt
 	}
-	if _, err := adapted.wordTokens(); err != nil {
+	if _, err := adapted.WordTokens(); err != nil && !c.outline { // which knows no word
 		return nil, err
 	}
 	adapted.Task = Task{Levels: t.Levels, Words: map[string]string{}, Prompt: adapted.prompt}
@@ -65,7 +65,7 @@ func usualWords() map[string]string {
 	return map[string]string{"correct": "yes", "contradictory": "no", "incorrect": "maybe"}
 }
 
-// meaningOf returns a label's name in the 3-way scheme, if the labels are just that or the 2-way one, and else "".
+// meaningsOf returns the labels' names in the 3-way or the 2-way scheme, or nil if they are neither.
 func meaningsOf(labels []string) []string {
 	meanings := lists.Map(labels, scheme.ThreeWayOf)
 	if sameLabels(meanings, grades()) || sameLabels(meanings, scheme.Classes(scheme.TwoWay)) {

@@ -53,7 +53,7 @@ func (c *Checkpoint) wordRows(n *network, t tensor, file *tensors.File) ([]float
 		}
 		return values, nil
 	}
-	tokens, err := c.wordTokens()
+	tokens, err := c.WordTokens()
 	if err != nil {
 		return nil, err
 	}
@@ -69,8 +69,8 @@ func (c *Checkpoint) wordRows(n *network, t tensor, file *tensors.File) ([]float
 	return values, err
 }
 
-// wordTokens returns the first token of each word, as the model would write it after a prompt.
-func (c *Checkpoint) wordTokens() ([]int32, error) {
+// WordTokens returns the first token of each word, as the model would write it after a prompt.
+func (c *Checkpoint) WordTokens() ([]int32, error) {
 	var tokens []int32
 	for _, word := range c.Words {
 		ids := c.tokenizer.Encode(word)
@@ -95,7 +95,7 @@ func (c *Checkpoint) wordTokens() ([]int32, error) {
 func (m *Model) wordEntries() ([]tensors.Entry, error) {
 	c, out := m.checkpoint, m.Out()
 	rows, biases := make([]float32, out.W.Len()), make([]float32, out.B.Len())
-	tokens, err := c.wordTokens()
+	tokens, err := c.WordTokens()
 	if err == nil {
 		err = m.read(rows, out.W, 0)
 	}

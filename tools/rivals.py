@@ -1,32 +1,67 @@
 """The other side of tools/bench: PyTorch with Transformers, and ONNX Runtime.
 
 It reads a job as a line of JSON, warms up and replies; then it times a pass for each further line.
-With the arguments `random FOLDER`, it writes random weights for the config in that folder.
+With the arguments `random FOLDER`, it writes random weights for the config in that folder. With `random FOLDER FROM JSON`,
+it takes the config and the tokenizer from another folder, and changes some keys of the config.
 """
 
 import json
 import os
 import resource
+import shutil
 import sys
 import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import torch
 import transformers
+
+from graders import auto_class
 
 WINDOW = 32
 Example = dict[str, Any]
 Pass = Callable[[], dict[str, Any]]
 
 
+class WordClassifier(torch.nn.Module):
+    """A model that writes text, which computes only some words' logits, at one position, and keeps no cache."""
+
+    def __init__(self, name: str, words: list[int]) -> None:
+        super().__init__()
+        self.config = transformers.AutoConfig.from_pretrained(name)
+        whole = auto_class(self.config.architectures[0]).from_pretrained(name, dtype=torch.float32)
+        scale = self.config.d_model**-0.5 if getattr(self.config, "scale_decoder_outputs", False) else 1
+        self.head = torch.nn.Parameter(whole.lm_head.weight.detach()[words] * scale)
+        self.stacks = torch.nn.ModuleList([whole.encoder, whole.decoder] if self.config.is_encoder_decoder else [whole.model])
+        self.eval()
+
+    def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor, labels: torch.Tensor | None = None) -> Any:
+        if self.config.is_encoder_decoder:
+            memory = self.stacks[0](input_ids=input_ids, attention_mask=attention_mask)[0]
+            start = torch.full_like(input_ids[:, :1], self.config.decoder_start_token_id)
+            last = self.stacks[1](start, encoder_hidden_states=memory, encoder_attention_mask=attention_mask, use_cache=False)[0][:, 0]
+        else:  # no token sees the padding after it, so the fastest kernel, which takes no mask, will do
+            last = self.stacks[0](input_ids=input_ids, use_cache=False)[0][torch.arange(len(input_ids)), attention_mask.sum(1) - 1]
+        logits = (last @ self.head.T).float()
+        return SimpleNamespace(logits=logits, loss=None if labels is None else torch.nn.functional.cross_entropy(logits, labels))
+
+
+def load(job: dict[str, Any]) -> Any:
+    if "Words" in job:
+        return WordClassifier(job["Model"], job["Words"])
+    return transformers.AutoModelForSequenceClassification.from_pretrained(job["Model"], dtype=torch.float32, num_labels=3)
+
+
 class Rival:
     def __init__(self, job: dict[str, Any]) -> None:
         torch.set_num_threads(job["Threads"])
         self.job, self.examples, self.device = job, job["Examples"], job["Device"]
-        self.model = transformers.AutoModelForSequenceClassification.from_pretrained(job["Model"], dtype=torch.float32).to(self.device)
+        self.model = load(job).to(self.device)
         self.remark = ""
 
     def batches(self, examples: list[Example], size: int, by_length: bool) -> list[dict[str, torch.Tensor]]:
@@ -37,7 +72,7 @@ class Rival:
         for i in range(0, len(examples), size):
             rows = [torch.tensor(e["Tokens"]) for e in examples[i : i + size]]
             batch = {
-                "input_ids": torch.nn.utils.rnn.pad_sequence(rows, True, self.model.config.pad_token_id),
+                "input_ids": torch.nn.utils.rnn.pad_sequence(rows, True, self.model.config.pad_token_id or 0),
                 "attention_mask": torch.nn.utils.rnn.pad_sequence([torch.ones_like(r) for r in rows], True),
                 "labels": torch.tensor([int(e["Target"]) for e in examples[i : i + size]]),
             }
@@ -99,8 +134,9 @@ class Rival:
     def best(self) -> Pass:
         model = self.model.train()
         if self.device != "cpu":  # the layers share one compiled graph
-            for layer in model.base_model.encoder.layer:
-                layer.compile(dynamic=True)
+            for layer in model.modules():
+                if isinstance(layer, transformers.GradientCheckpointingLayer):
+                    layer.compile(dynamic=True)
         return self.fastest(partial(self.training, model, self.optimizer(), True))
 
     def sorted(self) -> Pass:
@@ -154,13 +190,18 @@ def serve() -> None:
         print(json.dumps(result | {"Bytes": peak, "Remark": rival.remark, "Versions": versions}), file=replies)
 
 
-def write_random(folder: str) -> None:
+def write_random(folder: str, source: str = "", changes: str = "{}") -> None:
+    if source:
+        os.makedirs(folder, exist_ok=True)
+        shutil.copy(Path(source, "tokenizer.json"), folder)
+        config = json.loads(Path(source, "config.json").read_text()) | json.loads(changes)
+        Path(folder, "config.json").write_text(json.dumps(config))
     torch.manual_seed(0)
     transformers.AutoModelForSequenceClassification.from_config(transformers.AutoConfig.from_pretrained(folder)).save_pretrained(folder)
 
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["random"]:
-        write_random(sys.argv[2])
+        write_random(*sys.argv[2:])
     else:
         serve()

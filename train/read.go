@@ -19,7 +19,7 @@ import (
 const isPrefix = -1
 
 func (t *Trainer) predictionCapacity() int {
-	return max(t.capacity, batching.Size(t.size).PredictionCapacity(t.device.Info(), t.frozen != nil))
+	return batching.Size(t.size).PredictionCapacity(t.device.Info(), t.frozen != nil)
 }
 
 func (t *Trainer) buildPredictor(forward func(*nn.Graph) nn.Node) (*nn.Graph, error) {

@@ -24,6 +24,7 @@ func TestAResumedTrainingHasTheSameBits(t *testing.T) {
 func checkResuming(t *testing.T, model string, s Settings) {
 	path := filepath.Join(t.TempDir(), "state")
 	whole := named(t, model, fp32(0))
+	Check(t, whole.ArrangeFor(&s))
 	pieces := 0
 	whole.capacity = 128
 	whole.Progress = func(float64) { pieces++ }
@@ -33,6 +34,7 @@ func checkResuming(t *testing.T, model string, s Settings) {
 		ctx, cancel := context.WithCancel(t.Context())
 		first := named(t, model, fp32(1))
 		second := named(t, model, fp32(2))
+		Check(t, errors.Join(first.ArrangeFor(&s), first.Reset(s.Seed), second.ArrangeFor(&s)))
 		done := 0
 		first.capacity = whole.capacity
 		second.capacity = whole.capacity

@@ -155,9 +155,15 @@ func checkSlopes(t *testing.T, model string) {
 	}
 	start := r.weights()
 	for _, p := range r.model.Params().List {
+		if p.Kind == nn.Fixed {
+			continue
+		}
 		var squares float64
 		for _, g := range grad[p.Offset:][:p.Len()] {
 			squares += float64(g * g)
+		}
+		if squares == 0 { // the queries of T5's decoder have only one key; PyTorch's fixture shows which are 0
+			continue
 		}
 		const h = 0.01
 		lossAt := func(step float64) float64 {

@@ -29,6 +29,21 @@ func (r *rig) logits() []float32 {
 	return slices.Concat(Must(r.Predict(r.t.Context(), r.examples))(r.t)...)
 }
 
+// fitFromFixturesAdapters is fit with the first values that tools/tuning_fixtures.py gives each A.
+func (r *rig) fitFromFixturesAdapters(s Settings) (losses []float64) {
+	Check(r.t, r.prepare(s))
+	r.learning.Start(func(name string, a []float32, _ int) {
+		for i := range a {
+			a[i] = float32(math.Sin(float64(i*i+len(name))) / 5)
+		}
+	})
+	Check(r.t, r.Resume(r.t.Context(), r.examples, s, func(_ int, loss float64) error {
+		losses = append(losses, loss)
+		return nil
+	}))
+	return losses
+}
+
 func TestEachWayOfTuningMatchesPyTorch(t *testing.T) {
 	Slow(t)
 	for _, want := range JSON[tuningFixture](t, "tuning.json").Tunings {
@@ -36,16 +51,7 @@ func TestEachWayOfTuningMatchesPyTorch(t *testing.T) {
 			r := named(t, want.Model, fp32(0))
 			s := twentyUpdates()
 			Check(t, json.Unmarshal(want.Settings, &s))
-			Check(t, r.prepare(s))
-			r.learning.Start(func(name string, a []float32, _ int) {
-				for i := range a {
-					a[i] = float32(math.Sin(float64(i*i+len(name))) / 5)
-				}
-			})
-			var losses []float64
-			Check(t,
-				r.Resume(t.Context(), r.examples, s, func(_ int, loss float64) error { losses = append(losses, loss); return nil }))
-			near(t, "loss", losses, want.Losses, 1e-4, 1e-7)
+			near(t, "loss", r.fitFromFixturesAdapters(s), want.Losses, 1e-4, 1e-7)
 
 			// An export has the adapters merged, and the averaged weights.
 			exported := newRig(t, r.export(), JSON[Expected](t, want.Model, "expected.json"), fp32(0))

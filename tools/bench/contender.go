@@ -26,7 +26,8 @@ type job struct {
 	Setup, Model, Device, Precision string
 	Threads                         int
 	Examples                        []models.Example
-	LoRARank, FrozenLayers          int `json:",omitempty"`
+	Words                           []int32 `json:",omitempty"`
+	LoRARank, FrozenLayers          int     `json:",omitempty"`
 }
 
 type reply struct {
@@ -120,7 +121,11 @@ func serve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	t, err := train.New(ctx, c, d)
+	s := j.settings()
+	if j.Setup == "predict" {
+		s.Epochs = 0
+	}
+	t, err := train.NewFor(ctx, c, d, &s)
 	if err != nil {
 		return err
 	}
@@ -156,9 +161,8 @@ func serve(ctx context.Context) error {
 	}
 }
 
-// pass also pays for clearing the optimizer, which a real run does once.
-func (j job) pass(ctx context.Context, t *train.Trainer, examples []models.Example) (r reply, err error) {
-	s := train.Settings{
+func (j job) settings() train.Settings {
+	return train.Settings{
 		Epochs:       1,
 		Window:       32,
 		LearningRate: 1e-5,
@@ -170,6 +174,11 @@ func (j job) pass(ctx context.Context, t *train.Trainer, examples []models.Examp
 		LoRARank:     j.LoRARank,
 		FrozenLayers: j.FrozenLayers,
 	}
+}
+
+// pass also pays for clearing the optimizer, which a real run does once.
+func (j job) pass(ctx context.Context, t *train.Trainer, examples []models.Example) (r reply, err error) {
+	s := j.settings()
 	if j.Setup == "parity" {
 		s.Epochs = 3
 		s.Dropout = new(0.0)

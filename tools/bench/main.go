@@ -23,7 +23,7 @@ import (
 type options struct {
 	python, script, sweepScript     string
 	sweepIn                         string
-	models, data, rivals            string
+	models, data, test, rivals      string
 	device, precision               string
 	examples, rounds                int
 	parity, scaling, tuning, worker bool
@@ -34,8 +34,10 @@ func main() {
 	flag.StringVar(&o.python, "python", "python3", "an interpreter with tools/requirements.txt")
 	flag.StringVar(&o.script, "script", "tools/rivals.py", "the rivals' script")
 	flag.StringVar(&o.sweepScript, "sweep-script", "tools/sweep_rivals.py", "that of the rivals for a whole sweep")
-	flag.StringVar(&o.models, "models", "small,large", "small, large, or folders")
+	flag.StringVar(&o.models, "models", "small,large,t5,smollm2,modernbert,bart,electra,xlnet",
+		"some of these names, or else hub ids or folders")
 	flag.StringVar(&o.data, "data", "scientsbank,beetle", "data sets")
+	flag.StringVar(&o.test, "test", "", "a whole test set, such as ua, in place of the examples")
 	flag.StringVar(&o.rivals, "rivals", "thesis,best,sorted,onnx,trainer,optuna",
 		"for training: thesis, best; for prediction: sorted, onnx; for a whole sweep: trainer, optuna")
 	flag.StringVar(&o.device, "device", "cpu", "cpu or cuda")
@@ -137,6 +139,7 @@ func (o options) job(w *workload, setup string) job {
 		Precision: o.precision,
 		Threads:   runtime.GOMAXPROCS(0),
 		Examples:  w.examples,
+		Words:     w.words,
 	}
 }
 
@@ -148,6 +151,9 @@ func median(x []float64) float64 {
 // compare adds a row for each rival.
 func (o options) compare(t *table.Table, w *workload, host *cpu.Device) error {
 	for rival := range strings.SplitSeq(o.rivals, ",") {
+		if slices.Contains([]string{"thesis", "onnx"}, rival) && w.isLaterFamily() {
+			continue
+		}
 		task := "predict"
 		passes := 1.0
 		if rival == "thesis" || rival == "best" {
@@ -171,7 +177,7 @@ func (o options) compare(t *table.Table, w *workload, host *cpu.Device) error {
 		}
 		share := ""
 		last := replies[len(replies)-1]
-		if peak > 0 {
+		if peak > 0 && (task == "train" || !w.decoder) { // in prediction a decoder skips tokens
 			share = fmt.Sprintf("%.0f%%", 100*passes*w.flops/median(ours)/peak)
 		}
 		row := []any{

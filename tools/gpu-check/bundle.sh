@@ -11,7 +11,7 @@ repo=${HF_HUB_CACHE:-${HF_HOME:-$cache/huggingface}/hub}/models--FacebookAI--rob
 snapshot=$repo/snapshots/$(cat "$repo/refs/main")
 cp "$snapshot/config.json" "$snapshot/tokenizer.json" $dir/model/
 cp "$(find "${RUNEXP_DATA:-$cache/runexp}" "$cache/runexp" -name semeval-3way.zip 2>/dev/null | head -n 1)" $dir/
-cp tools/gpu-check/check.sh tools/rivals.py $dir/
+cp tools/gpu-check/check.sh tools/rivals.py tools/graders.py tools/model_fixtures.py $dir/
 export CGO_ENABLED=0 GOOS=linux
 go build -buildvcs=auto -trimpath -ldflags=-s -o $dir/ ./cmd/runexp ./tools/bench
 go test -trimpath -ldflags=-s -c -o $dir/cuda.test ./internal/compute/cuda

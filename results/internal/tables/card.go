@@ -14,7 +14,7 @@ import (
 
 const cardStart = `---
 library_name: transformers
-pipeline_tag: text-classification
+pipeline_tag: %s
 tags: [short-answer-grading, runexp]
 ---
 
@@ -41,7 +41,11 @@ func Card(c *scores.Cell, selection string, run *store.Run, epoch int, g models.
 	questions, _ := data.ByQuestion(c.Train)
 
 	var card strings.Builder
-	fmt.Fprintf(&card, cardStart, escape(c.Corpus.Name))
+	task := "text-classification"
+	if g.Words != nil {
+		task = "text-generation"
+	}
+	fmt.Fprintf(&card, cardStart, task, escape(c.Corpus.Name))
 	fmt.Fprintf(&card, cardUse, describeInput(g), describeOutputs(g), models.MetadataFile)
 	fmt.Fprintf(&card, cardTraining, escape(c.Variant.Method), len(c.Train), len(questions), epoch, escape(run.Software))
 	card.WriteString(testScores(c, selection).Markdown() + "\n")
