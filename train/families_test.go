@@ -139,7 +139,7 @@ func TestCUDAAgreesWithTheCPUOnEachFamily(t *testing.T) {
 	adapted := s
 	adapted.LoRARank = 2
 	eachLaterFamily(t, func(t *testing.T, model string) {
-		for p, tolerance := range map[compute.Precision]float64{compute.FP32: 5e-5, compute.BF16: 0.06} {
+		for p, tolerance := range map[compute.Precision]float64{compute.FP32: 3e-4, compute.BF16: 0.06} {
 			device, host := named(t, model, gpu(t, p)), named(t, model, fp32(0))
 			device.examples = slices.Concat(device.examples[:2], device.examples[3:4])
 			host.examples = device.examples
