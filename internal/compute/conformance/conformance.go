@@ -25,6 +25,8 @@ func Sizes(random int) []Size {
 		{Lengths: []int{5, 2, 17}, Heads: 3, Head: 5, In: 37, Out: 3},
 		{Lengths: []int{64, 3, 70}, Heads: 2, Head: 64, In: 128, Out: 192},
 		{Lengths: []int{4, 9}, Heads: 1, Head: 32, In: 2100, Out: 21},
+		{Lengths: []int{67, 6}, Heads: 1, Head: 128, In: 32, Out: 71},
+		{Lengths: []int{3, 34}, Heads: 2, Head: 77, In: 9, Out: 16},
 	}
 	r := rand.New(rand.NewPCG(1, 2))
 	for range random {
@@ -47,6 +49,9 @@ func Run(t *testing.T, d compute.Device, sizes []Size) {
 		{"attention", attention}, {"rows", rows}, {"cross-entropy", crossEntropy}, {"adamw", adamW},
 		{"frozen", frozen}, {"weights", weights}, {"relu", relu}, {"overwrite", overwrite}, {"adapters", adapters},
 		{"fused norm", fusedNorm}, {"fused slope", fusedSlope}, {"fused attention", fusedAttention},
+		{"embed twice", embedTwice}, {"unbiased", unbiased}, {"gate", gate}, {"rotate", rotate}, {"wide norm", wideNorm},
+		{"pick", pick}, {"mean", mean}, {"reach", reach}, {"relative", relative}, {"prefixes", prefixes},
+		{"frozen memory", frozenMemory}, {"frozen embed", frozenEmbed}, {"frozen linear", frozenLinear}, {"adapt", adapt},
 	}
 	for i, size := range sizes {
 		for _, test := range tests {
@@ -226,6 +231,9 @@ func (c *trial) mask(d compute.Dropout, example, row, col int) float64 {
 }
 
 func (c *trial) rowMask(d compute.Dropout, rows, i, j int) float64 {
+	if d.Rate == 0 { // the rows may then be any number
+		return 1
+	}
 	example, position := c.locate(rows, i)
 	return c.mask(d, example, position, j)
 }

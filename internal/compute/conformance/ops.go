@@ -51,6 +51,24 @@ func embed(c *trial) {
 	check("words alone", words, b.Words)
 }
 
+// embedTwice adds the gradients of two batches to one table, as an encoder and a decoder that share it do.
+func embedTwice(c *trial) {
+	words := c.param(vocabulary, c.Out, 1)
+	other := &compute.Batch{}
+	other.Reset()
+	other.Add([]int32{3, 0, 3}, 0, 3, 0, 0)
+	batches := []*compute.Batch{&c.batch, other}
+	dx := []array{c.activation(c.batch.Tokens(), c.Out), c.activation(other.Tokens(), c.Out)}
+	for i, b := range batches {
+		c.d.Load(b)
+		c.d.EmbedGrad(compute.Embed{X: dx[i].Matrix, Words: words.Param})
+		for token, word := range b.Words {
+			addTimes(words.grad.at[word], 1, dx[i].at[token])
+		}
+	}
+	c.expect("words", words.grad, words.grad.at.element)
+}
+
 func apply(f compute.Function, x float64) (y, slope float64) {
 	switch f {
 	case compute.GELU:
@@ -62,6 +80,9 @@ func apply(f compute.Function, x float64) (y, slope float64) {
 		scale := math.Sqrt(2 / math.Pi)
 		t := math.Tanh(scale * (x + 0.044715*x*x*x))
 		return x * (1 + t) / 2, (1+t)/2 + x*(1-t*t)*scale*(1+3*0.044715*x*x)/2
+	case compute.SiLU:
+		sigmoid := 1 / (1 + math.Exp(-x))
+		return x * sigmoid, sigmoid + x*sigmoid*(1-sigmoid)
 	case compute.ReLU:
 		if x > 0 {
 			return x, 1
@@ -104,6 +125,20 @@ func linear(c *trial) {
 		next := c.array(compute.Float, c.Out, c.In, deviation)
 		c.d.Copy(w.Value, next.Buffer)
 		w.value.at = next.at
+	}
+}
+
+// unbiased tests functions after a layer with no bias.
+func unbiased(c *trial) {
+	n := c.batch.Tokens()
+	x := c.activation(n, c.In)
+	w := c.param(c.Out, c.In, 1/math.Sqrt(float64(c.In)))
+	z := fill(n, c.Out, func(i, j int) float64 { return dot(x.at[i], w.value.at[j]) })
+	for _, f := range []compute.Function{compute.GELU, compute.SiLU} {
+		y, slope := c.activation(n, c.Out), c.activation(n, c.Out)
+		c.d.Linear(compute.Linear{Y: y.Matrix, X: x.Matrix, W: w.Param, F: f, Slope: slope.Matrix})
+		c.expect("y", y, func(i, j int) float64 { value, _ := apply(f, z[i][j]); return value })
+		c.expect("slope", slope, func(i, j int) float64 { _, s := apply(f, z[i][j]); return s })
 	}
 }
 
@@ -153,75 +188,10 @@ func linearGrad(c *trial) {
 	}
 }
 
-func norm(c *trial) {
-	const eps = 1e-5
-	cols := c.Out + 2
-	for variant, n := range c.rowCounts() {
-		x := c.activation(n, cols)
-		y := c.activation(n, cols)
-		residual := c.activation(n, cols)
-		invStd := c.array(compute.Float, n, 1, 1)
-		gain, bias := c.param(cols, 1, 1), c.param(cols, 1, 1)
-		op := compute.Norm{Y: y.Matrix, X: x.Matrix, InvStd: invStd.Buffer, Gain: gain.Param, Bias: bias.Param, Eps: eps}
-		s := x.at
-		if (variant+len(c.Lengths))%2 == 1 {
-			op.Residual = residual.Matrix
-			op.Dropout = compute.Dropout{Rate: 0.25, Site: 3}
-			s = fill(n, cols, func(i, j int) float64 { return x.at[i][j]*c.rowMask(op.Dropout, n, i, j) + residual.at[i][j] })
-		}
-		mean := func(f func(j int) float64) float64 { return sum(cols, f) / float64(cols) }
-		centre := fill(n, 1, func(i, _ int) float64 { return mean(func(j int) float64 { return s[i][j] }) })
-		inv := fill(n, 1, func(i, _ int) float64 {
-			return 1 / math.Sqrt(eps+mean(func(j int) float64 { return (s[i][j] - centre[i][0]) * (s[i][j] - centre[i][0]) }))
-		})
-		hat := fill(n, cols, func(i, j int) float64 { return (s[i][j] - centre[i][0]) * inv[i][0] })
-		c.d.Norm(op)
-		c.expect("y", y, func(i, j int) float64 { return hat[i][j]*gain.value.at[j][0] + bias.value.at[j][0] })
-		c.expect("x̂", x, func(i, j int) float64 { return hat[i][j] })
-
-		dy := c.activation(n, cols)
-		op.Y, op.Residual = dy.Matrix, dy.Matrix
-		c.d.NormGrad(compute.NormGrad{Norm: op, DX: x.Matrix})
-		g := fill(n, cols, func(i, j int) float64 { return dy.at[i][j] * gain.value.at[j][0] })
-		ds := fill(n, cols, func(i, j int) float64 {
-			return inv[i][0] * (g[i][j] - mean(func(k int) float64 { return g[i][k] * (1 + hat[i][j]*hat[i][k]) }))
-		})
-		c.expect("ds", dy, func(i, j int) float64 { return ds[i][j] })
-		c.expect("dx", x, func(i, j int) float64 { return ds[i][j] * c.rowMask(op.Dropout, n, i, j) })
-		c.expect("dgain", gain.grad, func(j, _ int) float64 {
-			return gain.grad.at[j][0] + sum(n, func(i int) float64 { return dy.at[i][j] * hat[i][j] })
-		})
-		c.expect("dbias", bias.grad, func(j, _ int) float64 {
-			return bias.grad.at[j][0] + sum(n, func(i int) float64 { return dy.at[i][j] })
-		})
-	}
-}
-
 func softmax(x []float64) []float64 {
 	top := slices.Max(x)
 	total := sum(len(x), func(k int) float64 { return math.Exp(x[k] - top) })
 	return fill(1, len(x), func(_, j int) float64 { return math.Exp(x[j]-top) / total })[0]
-}
-
-func rows(c *trial) {
-	for _, n := range c.rowCounts() {
-		x := c.activation(n, c.Out)
-		d := compute.Dropout{Rate: 0.1, Site: 9}
-		c.d.Dropout(x.Matrix, x.Matrix, d)
-		c.expect("dropout", x, func(i, j int) float64 { return x.at[i][j] * c.rowMask(d, n, i, j) })
-	}
-	x := c.activation(c.batch.Tokens(), c.Out)
-	y := c.activation(len(c.Lengths), c.Out)
-	dy := c.activation(len(c.Lengths), c.Out)
-	c.d.Pick(y.Matrix, x.Matrix)
-	c.expectWithin(0, "firsts", y, func(e, j int) float64 { return x.at[c.batch.Starts[e]][j] })
-	c.d.PickGrad(x.Matrix, dy.Matrix)
-	c.expect("firsts' gradient", x, func(i, j int) float64 {
-		if e, position := c.locate(x.Rows, i); position == 0 {
-			return x.at[i][j] + dy.at[e][j]
-		}
-		return x.at[i][j]
-	})
 }
 
 func crossEntropy(c *trial) {

@@ -151,34 +151,47 @@ func overwrite(c *trial) {
 	c.expectWithin(0, "the rest of the gradient", w.grad, func(int, int) float64 { return 0 })
 }
 
-// adapters takes the gradients of one adapter, and of three. Each A is followed by its B, with no alignment.
+// adapters returns some adapters, which have a row of all each. Each A is followed by its B, with no alignment.
+func (c *trial) adapters(count, rank int) (all param, adapters []compute.Adapter) {
+	aLen := rank * c.In
+	all = c.param(count, aLen+c.Out*rank, 0.2)
+	for i := range count {
+		own := all.Slice(i, i+1)
+		part := func(at, rows, cols int) compute.Param {
+			end := at + rows*cols
+			return compute.Param{Value: own.Value.Slice(at, end), Grad: own.Grad.Slice(at, end), Rows: rows, Cols: cols}
+		}
+		adapters = append(adapters, compute.Adapter{A: part(0, rank, c.In), B: part(aLen, c.Out, rank)})
+	}
+	return all, adapters
+}
+
+func (c *trial) adapterTolerance() float64 {
+	if c.d.Info().Precision == compute.BF16 {
+		return 1.5e-2 // the first products' results are rounded for the second, on the CPU too
+	}
+	return 2e-5
+}
+
+// adapters takes the gradients of one adapter, and of three.
 func adapters(c *trial) {
 	n := c.batch.Tokens()
 	rank := 1 + c.Head%9
-	tolerance := 2e-5
-	if c.d.Info().Precision == compute.BF16 {
-		tolerance = 1.5e-2 // the first products' results are rounded for the second, on the CPU too
-	}
-	aLen, bLen := rank*c.In, c.Out*rank
+	tolerance := c.adapterTolerance()
+	aLen := rank * c.In
 	x := c.activation(n, c.In)
 	for _, count := range []int{1, 3} {
-		all := c.param(count, aLen+bLen, 0.2)
+		all, adapters := c.adapters(count, rank)
 		dy := c.activation(n, count*c.Out)
 		op := compute.AdapterGrad{
-			DY:   dy.Matrix,
-			X:    x.Matrix,
-			Low:  c.activation(n, count*rank).Buffer,
-			DLow: c.activation(n, count*rank).Buffer,
+			DY:       dy.Matrix,
+			X:        x.Matrix,
+			Adapters: adapters,
+			Low:      c.activation(n, count*rank).Buffer,
+			DLow:     c.activation(n, count*rank).Buffer,
 		}
 		var want grid
 		for i := range count {
-			own := all.Slice(i, i+1)
-			part := func(at, rows, cols int) compute.Param {
-				end := at + rows*cols
-				return compute.Param{Value: own.Value.Slice(at, end), Grad: own.Grad.Slice(at, end), Rows: rows, Cols: cols}
-			}
-			op.Adapters = append(op.Adapters, compute.Adapter{A: part(0, rank, c.In), B: part(aLen, c.Out, rank)})
-
 			a, b := all.value.at[i][:aLen], all.value.at[i][aLen:]
 			low := fill(n, rank, func(t, r int) float64 {
 				return sum(c.In, func(k int) float64 { return x.at[t][k] * a[r*c.In+k] })
