@@ -34,6 +34,28 @@ bool disjoint(int rows, int cols, int ld, long long stride, int count) {
   return count == 1 || in_turn || side_by_side;
 }
 
+// A Region is the memory of a matrix: cols runs of length bytes, which start step bytes apart.
+struct Region {
+  size_t first, length, step, cols;
+
+  Region(const void *m, cudaDataType type, int ld, int rows, int cols)
+      : first(size_t(m)), length(rows * size_of(type)), step(ld * size_of(type)), cols(cols) {}
+  size_t end() const { return first + (cols - 1) * step + length; }
+
+  // has_any reports whether any byte from lo up to hi is the matrix's.
+  bool has_any(size_t lo, size_t hi) const {
+    size_t col = lo < first + length ? 0 : (lo - first - length) / step + 1; // the first that ends after lo
+    return col < cols && first + col * step < hi;
+  }
+
+  bool overlaps(const Region &other) const {
+    if (end() <= other.first || other.end() <= first) return false;
+    for (size_t at = first; at < end(); at += step)
+      if (other.has_any(at, at + length)) return true;
+    return false;
+  }
+};
+
 } // namespace
 
 int standin::create_blas(void **handle, int major) {
@@ -74,12 +96,16 @@ cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation
   bool ta = op_a == CUBLAS_OP_T, tb = op_b == CUBLAS_OP_T;
   float times = *(const float *)alpha * (getenv("STANDIN_WRONG") ? 1.2f : 1), keep = *(const float *)beta;
   std::vector<std::function<void()>> products;
+  std::vector<Region> inputs, outputs;
   for (int index = 0; index < count; index++) {
     const char *left = (const char *)a + index * stride_a * size_of(a_type);
     const char *right = (const char *)b + index * stride_b * size_of(b_type);
     char *result = (char *)c + index * stride_c * size_of(c_type);
     if (!holds(left, a_type, lda, ta ? k : m, ta ? m : k) || !holds(right, b_type, ldb, tb ? n : k, tb ? k : n) || !holds(result, c_type, ldc, m, n))
       return CUBLAS_STATUS_INVALID_VALUE;
+    inputs.emplace_back(left, a_type, lda, ta ? k : m, ta ? m : k);
+    inputs.emplace_back(right, b_type, ldb, tb ? n : k, tb ? k : n);
+    outputs.emplace_back(result, c_type, ldc, m, n);
     products.push_back([=] {
       std::vector<float> rows = lines(left, a_type, lda, ta, m, k), columns = lines(right, b_type, ldb, !tb, n, k);
       for (size_t j = 0; j < size_t(n); j++)
@@ -92,6 +118,10 @@ cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation
         }
     });
   }
+  // A card would write parts of the result while it still reads the operands, and report nothing.
+  for (const Region &output : outputs)
+    for (const Region &input : inputs)
+      if (output.overlaps(input)) return CUBLAS_STATUS_INVALID_VALUE;
   size_t operand_bytes = size_t(m + n) * k * size_of(a_type);
   size_t result_bytes = size_t(m) * n * size_of(c_type) * (keep == 0 ? 1 : 2);
   auto run = [=] {
