@@ -7,18 +7,32 @@ import (
 	"runexp/internal/compute/cuda/nvidia"
 )
 
-// AdapterGrad implements compute.Device. It takes four products, however many adapters there are.
+// Adapt implements compute.Device. It takes two products, however many adapters there are.
+func (d *Device) Adapt(op compute.Adapt) {
+	n := len(op.Adapters)
+	a := d.stackA(op.Adapters)
+	low := op.Low.Matrix(op.X.Rows, a.Rows)
+	b := seriesOf(op.Adapters, func(a compute.Adapter) compute.Matrix { return d.weightMatrix(a.B) })
+	y := sideBySide(op.Y.Columns(0, n*b.first.Rows), n)
+	d.product(low, op.X, a, nvidia.OpN, nvidia.OpT, 0)
+	d.scaledProducts(y, sideBySide(low, n), b, nvidia.OpN, nvidia.OpT, op.Scale, 1)
+}
+
+// AdapterGrad implements compute.Device. It takes four products, and one for DX, however many adapters there are.
 func (d *Device) AdapterGrad(op compute.AdapterGrad) {
 	n := len(op.Adapters)
 	a := d.stackA(op.Adapters)
 	low := op.Low.Matrix(op.X.Rows, a.Rows)
 	dLow := op.DLow.Matrix(op.X.Rows, a.Rows)
-	dy := sideBySide(op.DY, n)
+	dy := sideBySide(op.DY.Columns(0, n*op.Adapters[0].B.Rows), n)
 	b := seriesOf(op.Adapters, func(a compute.Adapter) compute.Matrix { return d.weightMatrix(a.B) })
 	db := seriesOf(op.Adapters, func(a compute.Adapter) compute.Matrix { return a.B.Grad.Matrix(a.B.Rows, a.B.Cols) })
 	d.product(low, op.X, a, nvidia.OpN, nvidia.OpT, 0)
 	d.products(db, dy, sideBySide(low, n), nvidia.OpT, nvidia.OpN, 1)
 	d.products(sideBySide(dLow, n), dy, b, nvidia.OpN, nvidia.OpN, 0)
+	if op.DX.Len > 0 {
+		d.scaledProduct(op.DX, dLow, a, nvidia.OpN, nvidia.OpN, op.Scale, 1)
+	}
 	if n == 1 {
 		d.product(op.Adapters[0].A.Grad.Matrix(a.Rows, a.Cols), dLow, op.X, nvidia.OpT, nvidia.OpN, 1)
 		return

@@ -1,12 +1,42 @@
 package cuda
 
 import (
+	"cmp"
+	"fmt"
+
 	"runexp/internal/compute"
 	"runexp/internal/compute/cuda/nvidia"
 )
 
-// tileRows is TILE in tile.cu.
-const tileRows = 32
+const (
+	tileRows, tileCols = 32, 64 // TILE and HEAD in tile.cu
+	maxHead            = 2 * tileCols
+	tileThreads        = 64
+)
+
+// These mirror the structs of head.cu and attention.cu.
+type (
+	strided struct {
+		first, bias nvidia.Address
+		stride      int32
+	}
+	attention struct {
+		q, k, v  strided
+		stats    nvidia.Address
+		mask     mask
+		relative relative
+		scale    float32
+		size     int32
+
+		prefixes, segments, bySegment, bias, bucketOf nvidia.Address
+		buckets, group, behind, ahead, last, oneKey   int32
+	}
+	gradients struct {
+		y, dy, dq, dk, dv                strided
+		dqSums, dkSums, dvSums, biasSums nvidia.Address
+		firstTile                        nvidia.Address
+	}
+)
 
 // A tiling says how many tiles of queries, or of keys, the longest example has, and all examples together.
 type tiling struct{ longest, all int }
@@ -27,62 +57,91 @@ func withBias(m compute.Matrix, bias compute.Param) strided {
 	return s
 }
 
-// overHeads launches a kernel of attention.cu, and adds to its arguments those that they all have.
-func (d *Device) overHeads(name string, op compute.Attention, terms skewed, tiles tiling, args ...any) {
-	const block = 64
-	size := op.Q.Cols / op.Heads
-	d.limit("head size", size, maxHead)
-	args = append(args, withBias(op.Q, op.QBias), withBias(op.K, op.KBias), withBias(op.V, op.VBias))
-	args = append(args, op.Stats, d.mask(op.Dropout, op.Q.Rows), terms.relative, op.Scale(), size)
-	d.launch(name, grid{tiles.longest, op.Heads, d.batch.Examples()}, block, args...)
+// attentionOf returns the argument that all the kernels of attention have.
+func (d *Device) attentionOf(op compute.Attention, t terms) *attention {
+	if op.HeadSize() > maxHead {
+		d.fail(fmt.Errorf("the model's head size is %d, and the CUDA kernels take up to %d; use --device cpu",
+			op.HeadSize(), maxHead))
+	}
+	const far = 1 << 30
+	reach := int32(min(cmp.Or(op.Window, far), far))
+	a := &attention{
+		q:         withBias(op.Q, op.QBias),
+		k:         withBias(op.K, op.KBias),
+		v:         withBias(op.V, op.VBias),
+		stats:     op.Stats.Addr,
+		mask:      d.mask(op.Dropout, op.Q.Rows),
+		relative:  relative{byQuery: t.byQuery.Addr, byKey: t.byKey.Addr, width: int32(op.PK.Rows)},
+		scale:     op.Scale(),
+		size:      int32(op.HeadSize()),
+		prefixes:  d.on.prefixes,
+		segments:  d.on.segments,
+		bySegment: t.bySegment.Addr,
+		bias:      op.Bias.Value.Addr,
+		bucketOf:  t.bucketOf,
+		buckets:   int32(op.Bias.Rows),
+		group:     int32(op.Group()),
+		behind:    reach,
+		ahead:     reach,
+		last:      flag(d.batch.Last),
+		oneKey:    flag(op.K.Rows != d.batch.Tokens()),
+	}
+	if op.Causal {
+		a.ahead = 0
+	}
+	return a
+}
+
+// isPlain reports whether the plain kernels can compute op.
+func (d *Device) isPlain(op compute.Attention) bool {
+	tokens := d.batch.Tokens()
+	switch {
+	case op.HeadSize() > tileCols, op.Group() > 1, op.Reach != compute.Reach{}:
+		return false
+	case op.K.Rows != tokens, op.Q.Rows != tokens && d.batch.Last:
+		return false
+	}
+	return op.Bias.Rows == 0 && op.SegmentK.Rows == 0
+}
+
+// overHeads launches the form of a kernel of attention.cu that suits op.
+func (d *Device) overHeads(name string, op compute.Attention, tiles tiling, heads int, args ...any) {
+	switch {
+	case op.HeadSize() > tileCols:
+		name = "wide_" + name
+	case !d.isPlain(op):
+		name = "general_" + name
+	}
+	d.launch(name, grid{tiles.longest, heads, d.batch.Examples()}, tileThreads, args...)
 }
 
 // Attention implements compute.Device.
 func (d *Device) Attention(op compute.Attention) {
-	d.overHeads("attention", op, d.skew(op), d.tilingOf(op.Q), stridedOf(op.Y))
+	d.overHeads("attention", op, d.tilingOf(op.Q), op.Heads, d.attentionOf(op, d.termsOf(op)), stridedOf(op.Y))
 }
 
-// AttentionGrad implements compute.Device. A tile is a band of the sums that give the fused biases' gradients.
+// AttentionGrad implements compute.Device. A tile is a band of the sums that give the biases' gradients.
 func (d *Device) AttentionGrad(op compute.AttentionGrad) {
-	terms := d.skew(op.Attention)
+	t := d.termsOf(op.Attention)
+	a := d.attentionOf(op.Attention, t)
+	g := &gradients{
+		y:         stridedOf(op.Y),
+		dy:        stridedOf(op.DY),
+		dq:        stridedOf(op.DQ),
+		dk:        stridedOf(op.DK),
+		dv:        stridedOf(op.DV),
+		firstTile: d.on.firstTile,
+	}
 	queries := d.tilingOf(op.Q)
-	partial := d.startSums(queries.all, op.QBias.Grad)
-	d.overHeads("attention_dq", op.Attention, terms, queries,
-		stridedOf(op.DQ), partial[0], d.on.firstTile, stridedOf(op.DY), stridedOf(op.Y))
+	partial := d.startSums(queries.all, op.QBias.Grad, op.Bias.Grad)
+	g.dqSums, g.biasSums = partial[0], partial[1]
+	d.overHeads("attention_dq", op.Attention, queries, op.Heads, a, g)
+
 	keys := d.tilingOf(op.K)
 	partial = d.startSums(keys.all, op.KBias.Grad, op.VBias.Grad)
-	d.overHeads("attention_dkv", op.Attention, terms, keys,
-		stridedOf(op.DK), stridedOf(op.DV), partial[0], partial[1], d.on.firstTile, stridedOf(op.DY))
-	if terms.width == 0 {
-		return
+	g.dkSums, g.dvSums = partial[0], partial[1]
+	d.overHeads("attention_dkv", op.Attention, keys, op.Heads/op.Group(), a, g)
+	if op.PK.Len > 0 {
+		d.termsGrad(op, t, a)
 	}
-	d.launch("clear_unmet", grid{d.longest, op.Heads, d.batch.Examples()}, 64,
-		terms.relative, d.mask(op.Dropout, op.Q.Rows))
-	heads := func(m compute.Matrix) series { return sideBySide(m, op.Heads) }
-	d.products(heads(op.DQ), heads(terms.queries), heads(op.PK), nvidia.OpN, nvidia.OpN, 1)
-	d.products(heads(op.DPK), heads(terms.queries), heads(op.Q), nvidia.OpT, nvidia.OpN, 0)
-	d.products(heads(op.DK), heads(terms.keys), heads(op.PQ), nvidia.OpN, nvidia.OpN, 1)
-	d.products(heads(op.DPQ), heads(terms.keys), heads(op.K), nvidia.OpT, nvidia.OpN, 0)
-}
-
-// skewed holds each query's and each key's products with the distances, as (rows, heads × distances).
-type skewed struct {
-	relative
-	queries, keys compute.Matrix
-}
-
-// skew computes the terms of disentangled attention, if op has any. All layers share their memory.
-func (d *Device) skew(op compute.Attention) (s skewed) {
-	if op.PK.Len == 0 {
-		return s
-	}
-	cols := op.Heads * op.PK.Rows
-	all := d.activations(&d.skewed, (op.Q.Rows+op.K.Rows)*cols)
-	s.queries = all.Matrix(op.Q.Rows, cols)
-	s.keys = all.Slice(op.Q.Rows*cols, all.Len).Matrix(op.K.Rows, cols)
-	s.relative = relative{byQuery: s.queries.Addr, byKey: s.keys.Addr, width: int32(op.PK.Rows)}
-	heads := func(m compute.Matrix) series { return sideBySide(m, op.Heads) }
-	d.products(heads(s.queries), heads(op.Q), heads(op.PK), nvidia.OpN, nvidia.OpT, 0)
-	d.products(heads(s.keys), heads(op.K), heads(op.PQ), nvidia.OpN, nvidia.OpT, 0)
-	return s
 }

@@ -45,6 +45,8 @@ type Device struct {
 	numbers                       []int32 // what upload sends next
 	loaded, lists, floats, skewed compute.Buffer
 	stacked                       compute.Buffer // see stackA
+	widened                       compute.Buffer // see weightMatrix
+	buckets                       bucketTable
 	sums                          pendingSums
 	pieces                        []compute.Piece
 }

@@ -2,6 +2,7 @@ package cuda
 
 import (
 	"fmt"
+	"reflect"
 	"unsafe"
 
 	"runexp/internal/compute"
@@ -13,22 +14,12 @@ const threads = 256
 
 type grid [3]int
 
-// The kernels' structs, as common.cu and attention.cu declare them.
-type (
-	mask struct {
-		keys, starts, exampleOf nvidia.Address
-		site, threshold         uint32
-		scale                   float32
-	}
-	strided struct {
-		first, bias nvidia.Address
-		stride      int32
-	}
-	relative struct {
-		byQuery, byKey nvidia.Address
-		width          int32
-	}
-)
+// A mask mirrors Mask in common.cu.
+type mask struct {
+	keys, starts, exampleOf nvidia.Address
+	site, threshold         uint32
+	scale                   float32
+}
 
 // params is the memory that the driver copies a launch's arguments from.
 type params struct {
@@ -56,14 +47,14 @@ func (d *Device) launch(name string, g grid, block int, args ...any) {
 			set(at, v)
 		case mask:
 			set(at, v)
-		case relative:
+		case normForm:
 			set(at, v)
 		case strided:
 			set(at, v)
 		case compute.AdamCoefficients:
 			set(at, v)
-		case *sumList:
-			d.params.pointers[i] = unsafe.Pointer(v)
+		case *sumList, *attention, *gradients, *norm, *normGrad:
+			d.params.pointers[i] = reflect.ValueOf(v).UnsafePointer()
 		default:
 			panic(fmt.Sprintf("cuda: argument %d of %s has no type in C", i, name))
 		}
@@ -81,8 +72,19 @@ func (d *Device) launch(name string, g grid, block int, args ...any) {
 	})
 }
 
+// blockFor returns the size of a block whose threads take eight of a row's columns each.
+func blockFor(cols int) int { return min(ceilDiv(cols, 8*32)*32, threads) }
+
+// flag returns a bool as the kernels take it.
+func flag(on bool) int32 {
+	if on {
+		return 1
+	}
+	return 0
+}
+
 // byRows launches a kernel whose threads take eight columns each, and adds cols to its arguments.
 func (d *Device) byRows(name string, rows, cols int, args ...any) {
-	block := min(ceilDiv(cols, 8*32)*32, threads)
+	block := blockFor(cols)
 	d.launch(name, grid{rows, ceilDiv(cols, 8*block), 1}, block, append(args, cols)...)
 }

@@ -19,7 +19,7 @@ type weights struct {
 }
 
 func (d *Device) size(t compute.Type) int {
-	if t == compute.Activation && d.precision == compute.BF16 {
+	if t == compute.Frozen || t == compute.Activation && d.precision == compute.BF16 {
 		return 2
 	}
 	return 4
@@ -30,7 +30,7 @@ func bytesOf(b compute.Buffer) uint64 { return uint64(b.Len * b.Size) }
 // Alloc implements compute.Device. Running out of memory here does not fail the device.
 func (d *Device) Alloc(t compute.Type, n int) (compute.Buffer, error) {
 	const alignment, most = 256, math.MaxInt32 - 1<<20
-	if n > most {
+	if n > most && t != compute.Frozen { // kernels reach frozen weights only by the row
 		return compute.Buffer{}, fmt.Errorf("a buffer of %d numbers is past the CUDA kernels' limit of %d", n, most)
 	}
 	b := compute.Buffer{Type: t, Len: n, Size: d.size(t)}
@@ -85,14 +85,19 @@ func (d *Device) free(b compute.Buffer) {
 // grow makes *b hold at least n floats. It leaves room, so that steps soon stop waiting for it.
 func (d *Device) grow(b *compute.Buffer, n int) nvidia.Address {
 	if b.Len < n {
-		d.free(*b)
-		var err error
-		*b, err = d.Alloc(compute.Float, 2*n)
-		if err != nil && d.err == nil {
-			d.err = err
-		}
+		d.resize(b, 2*n)
 	}
 	return b.Addr
+}
+
+// resize replaces *b with n floats, or fails the device.
+func (d *Device) resize(b *compute.Buffer, n int) {
+	d.free(*b)
+	var err error
+	*b, err = d.Alloc(compute.Float, n)
+	if err != nil && d.err == nil {
+		d.err = err
+	}
 }
 
 // activations returns n elements of *b, which it grows, as an Activation buffer.
@@ -103,7 +108,7 @@ func (d *Device) activations(b *compute.Buffer, n int) compute.Buffer {
 
 // operand returns where the products read some weights.
 func (d *Device) operand(b compute.Buffer) compute.Buffer {
-	if d.precision != compute.BF16 {
+	if d.precision != compute.BF16 || b.Type == compute.Frozen {
 		return b
 	}
 	for _, w := range d.weights {

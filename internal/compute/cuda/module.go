@@ -25,7 +25,9 @@ func source(p compute.Precision) string {
 		bf16 = 1
 	}
 	text := fmt.Sprintf("#define BF16 %d\n#define KERNEL(name) extern \"C\" __global__ void name##_%s\n", bf16, p)
-	files := []string{"hardware", "common", "rows", "linear", "norm", "tile", "attention", "loss", "adamw", "adapters"}
+	files := []string{
+		"hardware", "common", "rows", "linear", "norm", "tile", "head", "relative", "attention", "loss", "adamw", "adapters",
+	}
 	for _, name := range files {
 		content, _ := kernelFiles.ReadFile("kernels/" + name + ".cu")
 		text += fmt.Sprintf("#line 1 \"%s.cu\"\n%s", name, content)

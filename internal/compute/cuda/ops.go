@@ -2,7 +2,6 @@ package cuda
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"unsafe"
 
@@ -10,15 +9,10 @@ import (
 	"runexp/internal/compute/cuda/nvidia"
 )
 
-// The limits that come from holding a row in a block, and a head in a tile.
-const (
-	maxHidden = 8 * threads
-	maxHead   = 64
-)
-
 type batchOnDevice struct {
 	words, positions, segments, exampleOf     nvidia.Address // for each token
 	starts, targets, weights, keys, firstTile nvidia.Address // for each example
+	picked, prefixes                          nvidia.Address // likewise; prefixes is null if the batch has none
 }
 
 // Load implements compute.Device.
@@ -27,9 +21,11 @@ func (d *Device) Load(b *compute.Batch) {
 	d.batch = b
 	d.longest = b.Longest()
 	firstTile := make([]int32, b.Examples())
+	picked := make([]int32, b.Examples())
 	d.tiles = 0
 	for e := range b.Examples() {
-		length := int(b.Starts[e+1] - b.Starts[e])
+		length := b.Length(e)
+		picked[e] = int32(b.Picked(e))
 		firstTile[e] = int32(d.tiles)
 		d.tiles += ceilDiv(length, tileRows)
 		for range length {
@@ -39,7 +35,8 @@ func (d *Device) Load(b *compute.Batch) {
 	keys := unsafe.Slice((*int32)(unsafe.Pointer(&b.Keys[0])), len(b.Keys))
 	targets := unsafe.Slice((*int32)(unsafe.Pointer(&b.Targets[0])), len(b.Targets))
 	weights := unsafe.Slice((*int32)(unsafe.Pointer(&b.Weights[0])), len(b.Weights))
-	at := d.upload(&d.loaded, b.Words, b.Positions, b.Segments, b.Starts, targets, weights, keys, exampleOf, firstTile)
+	at := d.upload(&d.loaded, b.Words, b.Positions, b.Segments, b.Starts,
+		targets, weights, keys, exampleOf, firstTile, picked, b.Prefixes)
 	d.on = batchOnDevice{
 		words:     at[0],
 		positions: at[1],
@@ -50,6 +47,10 @@ func (d *Device) Load(b *compute.Batch) {
 		keys:      at[6],
 		exampleOf: at[7],
 		firstTile: at[8],
+		picked:    at[9],
+	}
+	if len(b.Prefixes) > 0 {
+		d.on.prefixes = at[10]
 	}
 }
 
@@ -64,14 +65,18 @@ func (d *Device) mask(o compute.Dropout, rows int) mask {
 
 // Embed implements compute.Device.
 func (d *Device) Embed(op compute.Embed) {
-	d.byRows("embed", op.X.Rows, op.X.Cols,
+	kernel := "embed"
+	if op.Words.Value.Type == compute.Frozen {
+		kernel = "embed_frozen"
+	}
+	d.byRows(kernel, op.X.Rows, op.X.Cols,
 		op.X, op.Words.Value, op.Positions.Value, op.Segments.Value, d.on.words, d.on.positions, d.on.segments)
 }
 
 // EmbedGrad implements compute.Device. Grouping the tokens here spares the kernel atomics.
 func (d *Device) EmbedGrad(op compute.Embed) {
 	add := func(table compute.Param, rowOf []int32, onDevice nvidia.Address) {
-		if table.Rows == 0 {
+		if table.Grad.Len == 0 {
 			return
 		}
 		tokens := make([]int32, len(rowOf))
@@ -94,14 +99,24 @@ func (d *Device) EmbedGrad(op compute.Embed) {
 	add(op.Segments, d.batch.Segments, d.on.segments)
 }
 
+// weightMatrix returns weights as the products read them. In FP32 it widens frozen ones into memory that they all
+// share, so the result lasts until the next call.
 func (d *Device) weightMatrix(w compute.Param) compute.Matrix {
-	return compute.Matrix{Buffer: d.operand(w.Value), Rows: w.Rows, Cols: w.Cols, Stride: w.Cols}
+	values := d.operand(w.Value)
+	if values.Type == compute.Frozen && d.precision == compute.FP32 {
+		if d.widened.Len < values.Len {
+			d.resize(&d.widened, values.Len)
+		}
+		d.byRows("widen_weights", w.Rows, w.Cols, d.widened, values)
+		values = compute.Buffer{Len: values.Len, Size: 4, Addr: d.widened.Addr}
+	}
+	return compute.Matrix{Buffer: values, Rows: w.Rows, Cols: w.Cols, Stride: w.Cols}
 }
 
 // Linear implements compute.Device.
 func (d *Device) Linear(op compute.Linear) {
 	d.product(op.Y, op.X, d.weightMatrix(op.W), nvidia.OpN, nvidia.OpT, 0)
-	if op.B.Rows == 0 || op.FusedBias {
+	if op.FusedBias || op.B.Rows == 0 && op.F == compute.Identity {
 		return
 	}
 	finish := "finish_float"
@@ -133,26 +148,28 @@ func (d *Device) LinearGrad(op compute.LinearGrad) {
 	}
 }
 
-func (d *Device) limit(what string, n, most int) {
-	if n > most {
-		d.fail(fmt.Errorf("the model's %s is %d, and the CUDA kernels take up to %d; use --device cpu", what, n, most))
+// Gate implements compute.Device.
+func (d *Device) Gate(op compute.Gate) { d.byRows("gate", op.Y.Rows, op.Y.Cols, op.Y, op.X, int(op.F)) }
+
+// GateGrad implements compute.Device.
+func (d *Device) GateGrad(op compute.Gate) {
+	d.byRows("gate_grad", op.Y.Rows, op.Y.Cols, op.Y, op.X, int(op.F))
+}
+
+// Rotate implements compute.Device.
+func (d *Device) Rotate(op compute.Rotate) {
+	heads := op.X.Cols / op.Angles.Cols
+	half := op.Angles.Cols / 2
+	padded := ceilDiv(half, 8) * 8
+	var picked nvidia.Address
+	if op.X.Rows != d.batch.Tokens() {
+		picked = d.on.picked
 	}
-}
-
-// Norm implements compute.Device.
-func (d *Device) Norm(op compute.Norm) {
-	d.limit("hidden size", op.X.Cols, maxHidden)
-	d.byRows("norm", op.X.Rows, op.X.Cols, op.Y, op.X, op.XBias.Value, op.Residual, op.InvStd,
-		op.Gain.Value, op.Bias.Value, op.Eps, d.mask(op.Dropout, op.X.Rows))
-}
-
-// NormGrad implements compute.Device.
-func (d *Device) NormGrad(op compute.NormGrad) {
-	band := bandFor(op.X.Rows, 8)
-	bands := ceilDiv(op.X.Rows, band)
-	partial := d.startSums(bands, op.Gain.Grad, op.Bias.Grad, op.XBias.Grad)
-	d.byRows("norm_grad", bands, op.X.Cols, op.DX, op.Residual, op.Y, op.X, op.InvStd, op.Gain.Value,
-		partial[0], partial[1], partial[2], d.mask(op.Dropout, op.X.Rows), band, op.X.Rows)
+	sign := float32(1)
+	if op.Back {
+		sign = -1
+	}
+	d.byRows("rotate", op.X.Rows, heads*padded, op.X, op.X.Stride, op.Angles, d.on.positions, picked, sign, half, padded)
 }
 
 // Dropout implements compute.Device.
@@ -160,12 +177,25 @@ func (d *Device) Dropout(y, x compute.Matrix, o compute.Dropout) {
 	d.byRows("dropout", x.Rows, x.Cols, y, x, d.mask(o, x.Rows))
 }
 
+// Add implements compute.Device.
+func (d *Device) Add(y, x, residual compute.Matrix, o compute.Dropout) {
+	d.byRows("add_residual", x.Rows, x.Cols, y, x, residual, d.mask(o, x.Rows))
+}
+
 // Pick implements compute.Device.
-func (d *Device) Pick(y, x compute.Matrix) { d.byRows("firsts", y.Rows, y.Cols, y, x, d.on.starts) }
+func (d *Device) Pick(y, x compute.Matrix) { d.byRows("pick", y.Rows, y.Cols, y, x, d.on.picked) }
 
 // PickGrad implements compute.Device.
 func (d *Device) PickGrad(dx, dy compute.Matrix) {
-	d.byRows("firsts_grad", dy.Rows, dy.Cols, dx, dy, d.on.starts)
+	d.byRows("pick_grad", dy.Rows, dy.Cols, dx, dy, d.on.picked)
+}
+
+// Mean implements compute.Device.
+func (d *Device) Mean(y, x compute.Matrix) { d.byRows("mean", y.Rows, y.Cols, y, x, d.on.starts) }
+
+// MeanGrad implements compute.Device.
+func (d *Device) MeanGrad(dx, dy compute.Matrix) {
+	d.byRows("mean_grad", dx.Rows, dx.Cols, dx, dy, d.on.starts, d.on.exampleOf)
 }
 
 // Loss implements compute.Device.

@@ -9,7 +9,11 @@ import (
 
 // product sets c = a·b + beta·c, with a or b transposed as told. If beta is 0, c is not read.
 func (d *Device) product(c, a, b compute.Matrix, opA, opB int32, beta float32) {
-	alpha := float32(1)
+	d.scaledProduct(c, a, b, opA, opB, 1, beta)
+}
+
+// scaledProduct is product for c = alpha·a·b + beta·c.
+func (d *Device) scaledProduct(c, a, b compute.Matrix, opA, opB int32, alpha, beta float32) {
 	d.callBLAS(func() int32 {
 		return d.blas.Gemm(d.handle, opB, opA, int32(c.Cols), int32(c.Rows), depth(a, opA), &alpha,
 			uintptr(b.Addr), elementType(b), int32(b.Stride),
@@ -32,11 +36,15 @@ func sideBySide(m compute.Matrix, count int) series {
 
 // products is product for each matrix of a series, in one call. No two matrices of c may share an element.
 func (d *Device) products(c, a, b series, opA, opB int32, beta float32) {
+	d.scaledProducts(c, a, b, opA, opB, 1, beta)
+}
+
+// scaledProducts is products for c = alpha·a·b + beta·c.
+func (d *Device) scaledProducts(c, a, b series, opA, opB int32, alpha, beta float32) {
 	if c.count == 1 {
-		d.product(c.first, a.first, b.first, opA, opB, beta)
+		d.scaledProduct(c.first, a.first, b.first, opA, opB, alpha, beta)
 		return
 	}
-	alpha := float32(1)
 	d.callBLAS(func() int32 {
 		return d.blas.BatchedGemm(d.handle, opB, opA, int32(c.first.Cols), int32(c.first.Rows), depth(a.first, opA), &alpha,
 			uintptr(b.first.Addr), elementType(b.first), int32(b.first.Stride), int64(b.step),

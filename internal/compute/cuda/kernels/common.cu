@@ -20,16 +20,21 @@ template <> struct alignas(8) Pair<float> {
   __device__ static Pair of(float first, float second) { return {first, second}; }
 };
 
-#if BF16
-typedef Bf16 Act;
-__device__ inline void put(Bf16 &to, float x) { to.bits = round_bf16(x); }
-
 template <> struct Pair<Bf16> {
   unsigned bits;
   __device__ float first() const { return __uint_as_float(bits << 16); }
   __device__ float second() const { return __uint_as_float(bits & 0xffff0000u); }
+#if BF16
   __device__ static Pair of(float first, float second) { return {round_two(first, second)}; }
+#else
+  // Only frozen weights are bfloat16 here. They are never written, so these values need no rounding.
+  __device__ static Pair of(float first, float second) { return {__float_as_uint(first) >> 16 | __float_as_uint(second)}; }
+#endif
 };
+
+#if BF16
+typedef Bf16 Act;
+__device__ inline void put(Bf16 &to, float x) { to.bits = round_bf16(x); }
 #else
 typedef float Act;
 #endif
@@ -86,12 +91,25 @@ template <class T> __device__ inline void store(T *p, int n, const Vec &v) {
 
 #define EACH(i) _Pragma("unroll") for (int i = 0; i < 8; i++)
 
+__device__ inline Vec plus(Vec a, const Vec &b) {
+  EACH(i) a.at[i] += b.at[i];
+  return a;
+}
+
+__device__ inline Vec times(Vec a, const Vec &b) {
+  EACH(i) a.at[i] *= b.at[i];
+  return a;
+}
+
 // A Spot is a thread's eight columns of a row. blockIdx.x is the row, or a band of rows.
 struct Spot {
   int col, n, cols;
   __device__ Spot(int cols) : col(8 * (blockIdx.y * blockDim.x + threadIdx.x)), n(cols - col), cols(cols) {}
   template <class T> __device__ T *in(T *matrix, int row) const { return matrix + (long long)row * cols + col; }
 };
+
+// load_if_given returns a spot of a vector, or zeros if that is null.
+__device__ inline Vec load_if_given(const float *vector, const Spot &s) { return vector ? load(vector + s.col, s.n) : Vec{}; }
 
 // each_row calls f(row, the spot's values in a, those in b) for the rows from first up to end. The next row is
 // on its way while f works, so f may change only its own row.

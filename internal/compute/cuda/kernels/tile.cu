@@ -63,12 +63,8 @@ __device__ inline void accumulate(Frag<COLS> &c, const Tile<DEPTH> &a, const Til
 #endif
 }
 
-// scores returns a·bᵀ.
-__device__ inline Frag<TILE> scores(const Tile<HEAD> &a, const Tile<HEAD> &b) {
-  Frag<TILE> c = {};
-  accumulate<true>(c, a, b);
-  return c;
-}
+// add_scores adds a·bᵀ to c.
+__device__ inline void add_scores(Frag<TILE> &c, const Tile<HEAD> &a, const Tile<HEAD> &b) { accumulate<true>(c, a, b); }
 
 // deposit puts a warp's result in its own rows of a tile.
 template <int COLS> __device__ inline void deposit(Tile<COLS> &tile, const Frag<COLS> &c) {
@@ -101,13 +97,14 @@ struct Share {
   Eight<float> bias;
 };
 
-// A View is one head's columns of a matrix, for the rows of one example.
+// A View is up to HEAD of one head's columns of a matrix, for the rows of one example.
 struct View {
   Act *first;
   const float *bias; // to be added to each row that is read, or null
   int stride, rows, cols;
+  int split, jump; // the rows before split are a prefix's, and lie jump rows further on
 
-  __device__ Act *at(int row, int col) const { return first + (long long)row * stride + col; }
+  __device__ Act *at(int row, int col) const { return first + (long long)(row + (row < split ? jump : 0)) * stride + col; }
 
   // aligned reports whether every thread's eight columns are whole and on a 16-byte boundary, or else do not exist.
   __device__ bool aligned() const {

@@ -12,7 +12,7 @@ for precision in fp32 bf16; do
 	mkdir -p "$out/$precision"
 	{
 		echo "#define BF16 $([ $precision = bf16 ] && echo 1 || echo 0)"
-		for name in common rows linear norm tile attention loss adamw adapters; do
+		for name in common rows linear norm tile head relative attention loss adamw adapters; do
 			echo "#include \"$name.cu\""
 		done
 		sed -n "s/^KERNEL(\([a-z_]*\)).*/DECLARE(\1, \"\1_$precision\")/p" "$kernels"/*.cu

@@ -18,6 +18,10 @@ namespace {
 
 int min(int a, int b) { return a < b ? a : b; }
 
+int max(int a, int b) { return a > b ? a : b; }
+
+[[maybe_unused]] unsigned __float_as_uint(float x) { return __builtin_bit_cast(unsigned, x); }
+
 float __uint_as_float(unsigned bits) { return __builtin_bit_cast(float, bits); }
 
 float __shfl_xor_sync(unsigned lanes, float x, int apart) {
