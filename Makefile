@@ -21,7 +21,7 @@ test-cuda:
 		python3 -m pip install -q --no-deps --target $(CUDA) -r tools/cuda-requirements.txt && cp tools/cuda-requirements.txt $(CUDA)/installed; }
 	internal/compute/cuda/testdata/standin/build.sh $(CACHE)/standin $(CUDA)/nvidia/cu13/include
 	RUNEXP_TEST_CUDA=standin RUNEXP_TEST_CUDA_INCLUDE=$(CUDA)/nvidia/cu13/include CUDA_HOME= CUDA_PATH= \
-		LD_LIBRARY_PATH=$(CACHE)/standin/lib PYTHONPATH=$(CUDA) go test -count=1 -run CUDA ./internal/compute/cuda/... ./models ./train ./cmd/runexp
+		LD_LIBRARY_PATH=$(CACHE)/standin/lib PYTHONPATH=$(CUDA) go test -count=1 -run CUDA ./internal/compute/cuda/... ./internal/devices ./models ./train ./cmd/runexp
 
 # Needs qemu-user, and Debian's libc6-arm64-cross.
 test-arm64:

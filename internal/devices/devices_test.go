@@ -55,6 +55,20 @@ func TestCompareNoticesADeviceThatComputesWrongly(t *testing.T) {
 	Fails(t, Err(Compare(wrongLoss{d, float32(math.NaN())}, 1)), "NaN")
 }
 
+// A wrongRotation is a device that turns the wrong way.
+type wrongRotation struct{ compute.Device }
+
+func (d wrongRotation) Rotate(op compute.Rotate) {
+	op.Back = !op.Back
+	d.Device.Rotate(op)
+}
+
+func TestCompareNamesAWrongOperationThatTheEncoderDoesNotUse(t *testing.T) {
+	d := cpu.Open(cpu.Options{Precision: compute.FP32})
+	defer d.Close()
+	Fails(t, Err(Compare(wrongRotation{d}, 1)), "its rotation differs from the CPU's")
+}
+
 func TestListDescribesTheCPUAndSaysWhatItFoundOfCUDA(t *testing.T) {
 	var out strings.Builder
 	Equal(t, "ok", List(&out, 0), true)

@@ -84,11 +84,18 @@ func TestCUDAAttentionLoadsTwoTilesTogetherAndStoresWide(t *testing.T) {
 	// A thread moves 16 bytes of a tile four times. The loads of the biases may lie among those of the tiles.
 	loads := regexp.MustCompile(`(ld\.global\.v4\.\w32 ){8,}bar\.sync (st\.shared\.v4\.\w32 ){8}`)
 	stores := regexp.MustCompile(`(ld\.shared\.v4\.\w32 st\.global\.v4\.\w32 ){4}`)
-	for name, results := range map[string]int{"attention": 1, "attention_dq": 1, "attention_dkv": 2} {
+	resultsOf := map[string]int{
+		"attention": 1, "attention_dq": 1, "attention_dkv": 2,
+		"general_attention": 1, "general_attention_dq": 1, "general_attention_dkv": 2,
+		"wide_attention": 2, "wide_attention_dq": 2, "wide_attention_dkv": 4,
+	}
+	for name, results := range resultsOf {
 		_, body, _ := strings.Cut(string(ptx), ".entry "+name+"_bf16(")
 		body, _, _ = strings.Cut(body, ".entry ")
 		accesses := strings.Join(access.FindAllString(body, -1), " ") + " "
-		Equal(t, name+" loads two tiles before it stores one", loads.MatchString(accesses), true)
+		if name != "wide_attention_dkv" { // which has no registers to spare
+			Equal(t, name+" loads two tiles before it stores one", loads.MatchString(accesses), true)
+		}
 		Equal(t, name+"'s results that are stored 16 bytes at a time", len(stores.FindAllString(accesses, -1)), results)
 	}
 }
@@ -199,6 +206,56 @@ func TestCUDAOutOfMemoryIsAClearErrorAndNoFailure(t *testing.T) {
 	Fails(t, err, "100 MB more are needed, and 64 of 64 MB are free")
 	Equal(t, "kind", errors.Is(err, compute.ErrOutOfMemory), true)
 	Check(t, d.Read(make([]float32, 1), Must(d.Alloc(compute.Float, 1))(t)))
+}
+
+func TestCUDAFrozenWeightsTakeTwoBytesAndMayPass4GB(t *testing.T) {
+	NeedStandIn(t)
+	const cols, rows = 64, 1<<25 + 2
+	t.Setenv("STANDIN_MEGABYTES", "4100")
+	for _, p := range []compute.Precision{compute.FP32, compute.BF16} {
+		d := open(t, p)
+		t.Setenv("STANDIN_DRY", "1") // so that the memory is not touched
+		table := compute.Param{Value: Must(d.Alloc(compute.Frozen, rows*cols))(t), Rows: rows, Cols: cols}
+		d.wait()
+		t.Setenv("STANDIN_DRY", "0")
+		last := table.Slice(rows-1, rows)
+		d.Write(last.Value, slices.Repeat([]float32{0.5}, cols))
+
+		var batch compute.Batch
+		batch.Reset()
+		batch.Add([]int32{rows - 1}, 0, 1, 0, 0)
+		d.Load(&batch)
+		x := Must(d.Alloc(compute.Activation, cols))(t).Matrix(1, cols)
+		y := Must(d.Alloc(compute.Float, 1))(t).Matrix(1, 1)
+		d.Embed(compute.Embed{X: x, Words: table})
+		d.Linear(compute.Linear{Y: y, X: x, W: last})
+		got := make([]float32, 1)
+		Check(t, d.Read(got, y.Buffer))
+		Equal(t, "the last row's square", got[0], cols/4)
+		d.Close()
+	}
+}
+
+func TestCUDARefusesAHeadThatIsTooWide(t *testing.T) {
+	d := open(t, compute.FP32)
+	var batch compute.Batch
+	batch.Reset()
+	batch.Add([]int32{0}, 0, 1, 0, 0)
+	d.Load(&batch)
+	m := Must(d.Alloc(compute.Activation, maxHead+1))(t).Matrix(1, maxHead+1)
+	d.Attention(compute.Attention{Y: m, Q: m, K: m, V: m, Heads: 1})
+	Fails(t, d.Read(make([]float32, m.Len), m.Buffer), "head size is 129", "up to 128", "--device cpu")
+}
+
+func TestCUDAStandInRefusesAProductThatOverwritesAnOperand(t *testing.T) {
+	NeedStandIn(t)
+	// The operands are columns 2 and 3, and 6 and 7.
+	for first, refused := range []bool{false, true, true, true, false, true, true} {
+		d := open(t, compute.FP32)
+		m := Must(d.Alloc(compute.Float, 16))(t).Matrix(2, 8)
+		d.product(m.Columns(first, first+2), m.Columns(2, 4), m.Columns(6, 8), nvidia.OpN, nvidia.OpN, 0)
+		Equal(t, "refused from column "+strconv.Itoa(first), d.err != nil, refused)
+	}
 }
 
 // inOwnProcess runs the test again in a new process, and reports whether this is that one.
