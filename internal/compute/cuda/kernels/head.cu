@@ -120,19 +120,20 @@ template <bool GENERAL> struct Head {
   __device__ Act *by_segment(int query) const { return op.by_segment + stat(query); }
   __device__ bool segments_differ(int query, int key) const { return op.segments[first_key + place + query] != op.segments[first_key + key]; }
 
-  // add_relative adds to a tile of scores whose columns start at `at`. Its rows are queries, or else keys.
+  // add_term adds term(query, key) to a tile of scores whose columns start at `at`. Its rows are queries, or else keys.
+  template <class F> __device__ void add_term(Frag<TILE> &scores, int at, bool of_queries, F term) const {
+    each(scores, [&](float &x, int half, int col) {
+      int row = from + lane_row(half), query = of_queries ? row : at + col, key = of_queries ? at + col : row;
+      if (meet(query, key)) x += term(query, key);
+    });
+  }
+
   __device__ void add_relative(Frag<TILE> &scores, int at, bool of_queries) const {
-    auto add = [&](auto term) {
-      each(scores, [&](float &x, int half, int col) {
-        int row = from + lane_row(half), query = of_queries ? row : at + col, key = of_queries ? at + col : row;
-        if (meet(query, key)) x += term(query, key);
-      });
-    };
-    if (GENERAL && op.bias)
-      add([&](int query, int key) { return op.bias[op.bucket_of[distance(query, key)] * heads + index]; });
-    else if (GENERAL && op.by_segment)
-      add([&](int query, int key) { return widen(by_query(query, key)) + widen(by_segment(query)[segments_differ(query, key)]); });
-    else if (op.relative.width > 0)
-      add([&](int query, int key) { return widen(by_query(query, key)) + widen(by_key(query, key)); });
+    auto t5 = [&](int query, int key) { return op.bias[op.bucket_of[distance(query, key)] * heads + index]; };
+    auto xlnet = [&](int query, int key) { return widen(by_query(query, key)) + widen(by_segment(query)[segments_differ(query, key)]); };
+    auto deberta = [&](int query, int key) { return widen(by_query(query, key)) + widen(by_key(query, key)); };
+    if (GENERAL && op.bias) add_term(scores, at, of_queries, t5);
+    else if (GENERAL && op.by_segment) add_term(scores, at, of_queries, xlnet);
+    else if (op.relative.width > 0) add_term(scores, at, of_queries, deberta);
   }
 };
