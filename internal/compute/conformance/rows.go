@@ -20,6 +20,10 @@ func rows(c *trial) {
 		c.expect("sum", y, func(i, j int) float64 { return x.at[i][j] + residual.at[i][j] })
 		c.d.Add(x.Matrix, x.Matrix, residual.Matrix, d)
 		c.expect("sum in place", x, func(i, j int) float64 { return x.at[i][j]*c.rowMask(d, n, i, j) + residual.at[i][j] })
+
+		x, by := c.activation(n, c.Out), c.activation(n, c.Out)
+		c.d.Multiply(x.Matrix, by.Matrix)
+		c.expect("product", x, func(i, j int) float64 { return x.at[i][j] * by.at[i][j] })
 	}
 }
 
