@@ -83,6 +83,16 @@ func (c Curve) Lead(other Curve, sets []TestSet, question float64) *stats.Estima
 	return estimate(areaTerms([]Curve{c, other}, []float64{sign, -sign}, sets, question))
 }
 
+// SharedLabels returns the fewest and the most labels at which Lead compares two curves at no cost, on any test set.
+func (c Curve) SharedLabels(other Curve, sets []TestSet) (fewest, most float64) {
+	fewest = math.Inf(1)
+	for _, set := range sets {
+		fewest = min(fewest, max(c[0].sizeOn(set).labels, other[0].sizeOn(set).labels))
+		most = max(most, min(c[len(c)-1].sizeOn(set).labels, other[len(other)-1].sizeOn(set).labels))
+	}
+	return fewest, most
+}
+
 // A BreakEven is the cost of a new question, in answers, at which one curve's lead over another ends.
 type BreakEven struct {
 	// At is where the lead is first 0 or less. Up to Lo it is clear, and from Hi the other's is. Each is +Inf if that
@@ -90,22 +100,30 @@ type BreakEven struct {
 	At, Lo, Hi, Limit float64
 }
 
-// BreakEven returns nil if the curves cannot be compared even at no cost.
+// BreakEven returns nil if the curves cannot be compared even at no cost. It raises the cost in steps, and takes the
+// lead and its interval to be straight between two of them.
 func (c Curve) BreakEven(other Curve, sets []TestSet) *BreakEven {
 	const dearest = 100
 	b := &BreakEven{At: math.Inf(1), Lo: math.Inf(1), Hi: math.Inf(1), Limit: -1}
+	ends := [3]*float64{&b.Lo, &b.At, &b.Hi}
+	var before [3]float64
 	for question := 0.0; question <= dearest && math.IsInf(b.Hi, 1); question += max(0.1, question/10) {
 		lead := c.Lead(other, sets, question)
 		if lead == nil {
 			break
 		}
-		b.Limit = question
 		lo, hi := lead.Interval(1 - Alpha)
-		for value, end := range map[*float64]float64{&b.Lo: lo, &b.At: lead.Mean, &b.Hi: hi} {
-			if end <= 0 {
-				*value = min(*value, question)
+		now := [3]float64{lo, lead.Mean, hi}
+		for i, end := range ends {
+			switch {
+			case now[i] > 0 || !math.IsInf(*end, 1):
+			case question == 0:
+				*end = 0
+			default:
+				*end = b.Limit + (question-b.Limit)*before[i]/(before[i]-now[i])
 			}
 		}
+		b.Limit, before = question, now
 	}
 	if b.Limit < 0 {
 		return nil

@@ -23,21 +23,26 @@ func designTable(e *experiment) *table.Table {
 			continue
 		}
 		ofQuestions := d.OfQuestions / d.Variance()
+		toDetect, toEquate := d.SeedsToDetect(scores.Alpha), d.SeedsToEquate(scores.Alpha, e.margin())
+		if c.Questions < scores.EnoughQuestions {
+			toDetect, toEquate = 0, 0
+		}
 		t.Add(e.label(c.A), e.label(c.B), e.unit.signed(d.Mean), e.interval(d), d.Seeds,
 			fmt.Sprintf("%.0f", 100*(1-ofQuestions)), fmt.Sprintf("%.0f", 100*ofQuestions),
-			fmt.Sprintf("%.3f", d.EquivalenceP(e.margin())),
-			seedsWord(d.SeedsToDetect(scores.Alpha)), seedsWord(d.SeedsToEquate(scores.Alpha, e.margin())))
+			fmt.Sprintf("%.3f", d.EquivalenceP(e.margin())), seedsWord(toDetect), seedsWord(toEquate))
 	}
 	noteComponents(t)
 	t.Note("Equivalence is a difference of less than %s, by two one-sided tests. The seeds needed are the total for a "+
 		"power of %.0f%% at p < %g, if the true difference is the measured one. \"None\" says that no number is enough "+
-		"with these test questions.", e.marginWords(), 100*stats.Power, scores.Alpha)
+		"with these test questions, as is always so with fewer than %d.",
+		e.marginWords(), 100*stats.Power, scores.Alpha, scores.EnoughQuestions)
 	return t.Distinct()
 }
 
 func noteComponents(t *table.Table) {
-	t.Note("The intervals are t intervals from the variance between seeds and between test questions. They are narrower " +
-		"than the paired bootstrap's, and are not corrected for many comparisons.")
+	t.Note("The intervals are t intervals from the variance between seeds and between test questions. They differ from "+
+		"the paired bootstrap's, and are not corrected for many comparisons. With fewer than %d test questions they are "+
+		"no verdict, and with one they leave out how questions differ.", scores.EnoughQuestions)
 }
 
 func seedsWord(seeds int) string {

@@ -61,11 +61,15 @@ func largestFirst(all []*scores.PairedTest) []*scores.PairedTest {
 
 // winner is the verdict of the first comparison.
 func winner(e *experiment, clear []*scores.PairedTest) string {
-	better, worse := clear[0].A, clear[0].B
-	if clear[0].Gain() < 0 {
-		better, worse = worse, better
-	}
+	better, worse := ranked(clear[0])
 	return fmt.Sprintf("%s is better than %s.", e.label(better), e.label(worse))
+}
+
+func ranked(c *scores.PairedTest) (better, worse *scores.System) {
+	if c.Gain() < 0 {
+		return c.B, c.A
+	}
+	return c.A, c.B
 }
 
 func largestDifference(e *experiment, clear []*scores.PairedTest) string {
@@ -124,16 +128,23 @@ func evidence(e *experiment, c *scores.PairedTest) string {
 }
 
 func betterStrategy(e *experiment, clear []*scores.PairedTest) string {
-	winners := lists.Distinct(clear, func(c *scores.PairedTest) string {
-		if c.Gain() > 0 {
-			return c.A.Strategy
-		}
-		return c.B.Strategy
-	})
-	if len(winners) > 1 {
-		return "No one strategy wins every clear comparison."
+	var winners, losers []string
+	for _, c := range clear {
+		better, worse := ranked(c)
+		winners = append(winners, e.names.strategy(better.Strategy))
+		losers = append(losers, e.names.strategy(worse.Strategy))
 	}
-	return fmt.Sprintf("Wherever there is a clear difference, %s is better.", e.names.strategy(winners[0]))
+	winners = lists.Distinct(winners, func(name string) string { return name })
+	unbeaten := lists.Filter(winners, func(name string) bool { return !slices.Contains(losers, name) })
+	switch {
+	case len(winners) == 1:
+		return fmt.Sprintf("Wherever there is a clear difference, %s is better.", winners[0])
+	case len(unbeaten) == 1:
+		return unbeaten[0] + " wins every clear comparison that it is in."
+	case len(unbeaten) > 1:
+		return strings.Join(unbeaten, " and ") + " win every clear comparison that they are in."
+	}
+	return "No one strategy wins every clear comparison."
 }
 
 func smallestGain(e *experiment, clear []*scores.PairedTest) string {

@@ -27,7 +27,7 @@ func TestTheCostsDecideWhoLeads(t *testing.T) {
 
 	once := priced(time.Minute)
 	once.Cells = lists.Filter(once.Cells, func(c *input.Cell) bool { return c.Budget == "32" })
-	Equal(t, "findings at one count", len(spendingFindings(newExperiment(scores.New(once)))), 0)
+	Has(t, answer(once), "An answer takes the scores of Q2S and Q2A at two budgets")
 	for _, c := range once.Cells {
 		c.Budget = "40m"
 	}
