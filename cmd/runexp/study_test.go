@@ -56,6 +56,6 @@ func TestTheAnnotationStudyGivesTheREADMEsFigureAndNumbers(t *testing.T) {
 	runexp(t, 0, "report", Path("..", "docs", "results", "annotation-instant.zip"), "--out", out)
 	Has(t, Read(t, out, "annotation-instant", "tables", "break-even.csv"),
 		"seen questions,+4.4,'+2.5 to +6.3,6.5,3.6,8.8", "unseen questions,+1.7,'+0.3 to +3.2,over 9.8,1.7")
-	Has(t, Read(t, Path("..", "README.md")), "by 4.4 points", "2.5 to 6.3", "by 1.7 on", "0.3 to 3.2", "6.7 times")
+	Has(t, Read(t, Path("..", "README.md")), "by 4.4 points", "2.5 to 6.3", "by 1.7 on", "0.3 to 3.2", "6.5 times")
 	Has(t, Read(t, out, "annotation-instant", "figures", "shapes-change.svg"), "unseen questions", "change from Q2S")
 }
