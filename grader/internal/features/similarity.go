@@ -10,12 +10,13 @@ import (
 // This file has the measures of how like a reference an answer is. Each is from 0 to 1.
 
 func similarities(answer, reference *text) []float64 {
+	likeness := newLikeness(answer.words, reference.words)
 	return slices.Concat(
 		withF1(overlap(answer, reference), overlap(reference, answer)),
 		withF1(answer.characters.ShareIn(reference.characters), reference.characters.ShareIn(answer.characters)),
 		withF1(answer.pairs.ShareIn(reference.pairs), reference.pairs.ShareIn(answer.pairs)),
-		withF1(softOverlap(answer.words, reference.words)),
-		withF1(alignment(answer.words, reference.words)),
+		withF1(likeness.softOverlap()),
+		withF1(likeness.alignment()),
 		[]float64{bleu(answer.stems, reference.stems)},
 	)
 }
@@ -44,30 +45,37 @@ func overlap(t, other *text) float64 {
 }
 
 // softCardinality counts words so that similar ones count as about one (Jimenez et al., 2013):
-// Σᵢ weightᵢ / Σⱼ similarity(i, j)³.
-func softCardinality(words []word) float64 {
+// Σᵢ weightᵢ / Σⱼ similarity(i, j)³. It takes the words' places too.
+func (l likeness) softCardinality(words []word, places []int) float64 {
 	var cardinality float64
-	for _, w := range words {
-		var alike float64
-		for _, other := range words {
-			s := w.similarity(other)
-			alike += s * s * s
+	alike := make([]float64, l.distinct)
+	for i, place := range places {
+		if alike[place] == 0 {
+			var sum float64
+			row := l.row(place)
+			for _, other := range places {
+				s := row[other]
+				sum += s * s * s
+			}
+			alike[place] = sum
 		}
-		cardinality += w.weight / alike
+		cardinality += words[i].weight / alike[place]
 	}
 	return cardinality
 }
 
 // softOverlap returns |A ∩ R| as a share of |A| and of |R|, where |A ∩ R| = |A| + |R| − |A ∪ R|.
-func softOverlap(answer, reference []word) (precision, recall float64) {
-	a, r := softCardinality(answer), softCardinality(reference)
-	shared := max(0, a+r-softCardinality(slices.Concat(answer, reference)))
+func (l likeness) softOverlap() (precision, recall float64) {
+	a := l.softCardinality(l.answer, l.places[:len(l.answer)])
+	r := l.softCardinality(l.reference, l.places[len(l.answer):])
+	shared := max(0, a+r-l.softCardinality(slices.Concat(l.answer, l.reference), l.places))
 	return min(1, ratio(shared, a)), min(1, ratio(shared, r))
 }
 
 // alignment pairs words one to one, the best pairs first. As in Sultan et al. (2016), a pair is better if the words
 // beside it match too. It returns the weighted shares of the answer and of the reference that are aligned.
-func alignment(answer, reference []word) (precision, recall float64) {
+func (l likeness) alignment() (precision, recall float64) {
+	answer, reference := l.answer, l.reference
 	const leastSimilarity, contextWeight = 0.6, 0.2
 	type pair struct {
 		a, r  int
@@ -76,16 +84,16 @@ func alignment(answer, reference []word) (precision, recall float64) {
 	var pairs []pair
 	for a := range answer {
 		for r := range reference {
-			similarity := answer[a].similarity(reference[r])
+			similarity := l.between(a, r)
 			if similarity < leastSimilarity {
 				continue
 			}
 			score := (1 - 2*contextWeight) * similarity
 			if a > 0 && r > 0 {
-				score += contextWeight * answer[a-1].similarity(reference[r-1])
+				score += contextWeight * l.between(a-1, r-1)
 			}
 			if a+1 < len(answer) && r+1 < len(reference) {
-				score += contextWeight * answer[a+1].similarity(reference[r+1])
+				score += contextWeight * l.between(a+1, r+1)
 			}
 			pairs = append(pairs, pair{a: a, r: r, score: score})
 		}

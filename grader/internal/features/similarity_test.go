@@ -41,11 +41,18 @@ func TestBLEUMatchesNLTK(t *testing.T) {
 
 func TestMeasuresOfWorkedExamples(t *testing.T) {
 	// "gap" and "gaps" share 3 of their 4 and 5 bigrams, so their similarity is 2/3, and its cube 8/27.
-	cardinalities := pair(softCardinality(plain("gap gap").words), softCardinality(plain("gap gaps").words))
+	of := func(answer, reference string) likeness {
+		return newLikeness(plain(answer).words, plain(reference).words)
+	}
+	cardinality := func(text string) float64 {
+		l := of(text, "")
+		return l.softCardinality(l.answer, l.places)
+	}
+	cardinalities := pair(cardinality("gap gap"), cardinality("gap gaps"))
 	near(t, "soft cardinality", cardinalities, 1, 2/(1+8.0/27))
-	near(t, "soft overlap", pair(softOverlap(plain("gap").words, plain("gap wire").words)), 1, 0.5)
+	near(t, "soft overlap", pair(of("gap", "gap wire").softOverlap()), 1, 0.5)
 	// A pair scores 0.6, and 0.2 more for each matching neighbour. The first "gap" has none, and is left over.
-	near(t, "alignment", pair(alignment(plain("gap x wire gap").words, plain("wire gap").words)), 1.6/4, 0.8)
+	near(t, "alignment", pair(of("gap x wire gap", "wire gap").alignment()), 1.6/4, 0.8)
 	reference := plain("the terminals connect")
 	overlaps := pair(overlap(plain("the terminal"), reference), overlap(plain("the bulb", "the"), reference))
 	near(t, "overlap, by stems and demoted", overlaps, 1, 0)

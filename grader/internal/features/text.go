@@ -18,17 +18,10 @@ const stemLength = 5
 
 // A word is one token of a text.
 type word struct {
+	token   string
 	stem    string
 	bigrams grams.Set
 	weight  float64 // its inverse document frequency, from 0 to 1
-}
-
-// similarity is 1 for the same stem, and else Dice's coefficient of the character bigrams.
-func (w word) similarity(other word) float64 {
-	if w.stem == other.stem {
-		return 1
-	}
-	return 2 * float64(w.bigrams.Shared(other.bigrams)) / float64(len(w.bigrams)+len(other.bigrams))
 }
 
 // A text is an answer, a reference or a question, in the forms that the measures compare.
@@ -104,6 +97,7 @@ func (v vocabulary) read(written string, demoted []string) *text {
 	for _, token := range tokens {
 		stem := stemOf(token)
 		t.words = append(t.words, word{
+			token:   token,
 			stem:    stem,
 			bigrams: grams.OfCharacters([]string{token}, 2, 2),
 			weight:  v.weight(stem),
