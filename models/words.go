@@ -1,7 +1,6 @@
 package models
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,33 +11,40 @@ import (
 	"runexp/internal/scheme"
 )
 
-// This file gives a model that writes text the words and the prompt for a label scheme.
+// This file gives a model that writes text the words and the prompt for a label scheme. docs/results/prompts.toml chose
+// the defaults.
 
 // A WordsError is the fault of the words that stand for the classes.
 type WordsError struct{ error }
 
-// forWords is For for a model that writes text.
+// forWords is For for a model that writes text. An export keeps its own words and prompt, unless it is given others.
 func (c *Checkpoint) forWords(t Task) (*Checkpoint, error) {
 	adapted := *c
-	if c.Metadata == nil || len(t.Words) > 0 || !c.suits(t) {
+	exported := c.Metadata != nil && c.suits(t)
+	if !exported || len(t.Words) > 0 {
 		if err := adapted.chooseWords(t); err != nil {
 			return nil, err
 		}
 	}
-	if c.Metadata != nil && c.suits(t) && slices.Equal(adapted.Words, c.Words) {
-		adapted.prompt = c.prompt
+	if exported && maps.Equal(adapted.wordsByLabel(), c.wordsByLabel()) {
+		adapted = *c
 	}
 	if _, err := adapted.WordTokens(); err != nil && !c.outline { // which knows no word
 		return nil, err
 	}
-	adapted.Task = Task{Levels: t.Levels, Words: map[string]string{}, Prompt: adapted.prompt}
+	adapted.Task = Task{Words: adapted.wordsByLabel(), Prompt: adapted.prompt}
 	if adapted.Scores {
 		adapted.Task.Levels = len(adapted.Labels)
 	}
-	for i, label := range adapted.Labels {
-		adapted.Task.Words[label] = adapted.Words[i]
-	}
 	return &adapted, nil
+}
+
+func (c *Checkpoint) wordsByLabel() map[string]string {
+	words := map[string]string{}
+	for i, label := range c.Labels {
+		words[label] = c.Words[i]
+	}
+	return words
 }
 
 // chooseWords sets Labels, Scores, Words and the default prompt.
@@ -53,40 +59,31 @@ func (c *Checkpoint) chooseWords(t Task) (err error) {
 		c.Labels = t.Labels
 		c.Words, err = classWords(t.Labels, t.Words)
 	}
+	if err == nil && c.Words == nil {
+		c.Words, err = c.defaultWords()
+	}
 	if err != nil {
 		return &WordsError{err}
 	}
-	c.prompt = defaultPrompt(c.Labels, c.Words, c.Scores)
+	c.prompt = c.defaultPrompt()
 	return nil
 }
 
-// usualWords are for the 2-way and 3-way schemes.
-func usualWords() map[string]string {
-	return map[string]string{"correct": "yes", "contradictory": "no", "incorrect": "maybe"}
-}
-
-// meaningsOf returns the labels' names in the 3-way or the 2-way scheme, or nil if they are neither.
-func meaningsOf(labels []string) []string {
-	meanings := lists.Map(labels, scheme.ThreeWayOf)
-	if sameLabels(meanings, grades()) || sameLabels(meanings, scheme.Classes(scheme.TwoWay)) {
-		return meanings
-	}
-	return nil
-}
-
-// classWords returns each label's word. Those of other schemes may be given too, for a config's other data sets.
+// classWords returns each label's word, or nil if none is given. Those of other schemes may be given too, for a config's
+// other data sets.
 func classWords(labels []string, given map[string]string) ([]string, error) {
 	byLabel := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		label := scheme.Find(labels, name)
-		if label == "" && !slices.Contains(grades(), name) && !isLevel(name) {
+		switch {
+		case label != "":
+			byLabel[label] = given[name]
+		case !slices.Contains(grades(), name) && !isLevel(name):
 			return nil, fmt.Errorf("%q is given a word, but the labels are %s", name, strings.Join(labels, ", "))
 		}
-		byLabel[label] = given[name]
 	}
-	delete(byLabel, "")
 	if len(byLabel) == 0 {
-		return defaultWords(labels)
+		return nil, nil
 	}
 	for _, label := range labels {
 		if _, found := byLabel[label]; !found {
@@ -96,61 +93,73 @@ func classWords(labels []string, given map[string]string) ([]string, error) {
 	return lists.Map(labels, func(label string) string { return byLabel[label] }), nil
 }
 
-func defaultWords(labels []string) ([]string, error) {
-	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-	meanings := meaningsOf(labels)
-	switch {
-	case len(meanings) == 2:
-		return lists.Map(meanings, func(m string) string { return map[string]string{"correct": "yes", "incorrect": "no"}[m] }), nil
-	case meanings != nil:
-		return lists.Map(meanings, func(m string) string { return usualWords()[m] }), nil
-	case len(labels) > len(letters):
-		return nil, fmt.Errorf("there are more labels than letters; give a word for each of the %d", len(labels))
-	}
-	return strings.Split(letters[:len(labels)], ""), nil
-}
-
 func isLevel(name string) bool { return strings.HasSuffix(name, "%") }
 
-// scoreWords returns the levels of a scale and their words. Unless levels are given, they are its two ends.
+// scoreWords returns the levels of a scale, and their words or nil. Unless levels are given they are its two ends, for
+// which the words of the 2-way scheme serve.
 func scoreWords(given map[string]string) (levels, words []string, err error) {
 	named := lists.Filter(slices.Sorted(maps.Keys(given)), isLevel)
-	if len(named) == 0 {
-		ends := []string{"no", "yes"}
-		if given["contradictory"] == "" { // with it, the word for incorrect means neither right nor wrong
-			ends = []string{cmp.Or(given["incorrect"], "no"), cmp.Or(given["correct"], "yes")}
-		}
-		return levelNames(2), ends, nil
-	}
 	levels = levelNames(max(len(named), 2))
-	if !sameLabels(named, levels) {
+	switch {
+	case len(named) == 0 && given["contradictory"] != "": // then the word for incorrect need not mean wrong
+		return levels, nil, nil
+	case len(named) == 0:
+		words, err = classWords([]string{"incorrect", "correct"}, given)
+		return levels, words, err
+	case !sameLabels(named, levels):
 		return nil, nil, fmt.Errorf("the levels of a score must be evenly spaced, as %s are", strings.Join(levels, ", "))
 	}
 	return levels, lists.Map(levels, func(level string) string { return given[level] }), nil
 }
 
-// The start of each default prompt. The answer comes last, so that a decoder reads the rest once for all answers.
-const promptTexts = "Question: {question}\nCorrect answer: {reference}\nStudent's answer: {answer}\n"
+// usualOptions are the answers to the usual prompt, in its order.
+func usualOptions() []string { return []string{"yes", "no", "it is not possible to tell"} }
 
-// defaultPrompt asks for one of some words.
-func defaultPrompt(labels, words []string, scores bool) string {
-	asText := strings.NewReplacer("{", "{{", "}", "}}").Replace
-	meanings := meaningsOf(labels)
-	if scores && len(labels) == 2 {
+// usualWords returns each label's option, or nil unless the labels are the 3-way scheme, the 2-way one or two levels.
+func (c *Checkpoint) usualWords() []string {
+	meanings := lists.Map(c.Labels, scheme.ThreeWayOf)
+	if c.Scores && len(c.Labels) == 2 {
 		meanings = []string{"incorrect", "correct"}
 	}
-	wordOf := func(meaning string) string { return asText(words[slices.Index(meanings, meaning)]) }
-	const question = "Does the student's answer say what the correct answer says? "
-	switch len(meanings) {
-	case 2:
-		return promptTexts + question + fmt.Sprintf("Answer %s or %s.", wordOf("correct"), wordOf("incorrect"))
-	case 3:
-		return promptTexts + question +
-			fmt.Sprintf("Answer %s, %s or %s.", wordOf("correct"), wordOf("contradictory"), wordOf("incorrect"))
+	for _, inOrder := range [][]string{grades(), {"correct", "incorrect"}} {
+		if sameLabels(meanings, inOrder) {
+			return lists.Map(meanings, func(m string) string { return usualOptions()[slices.Index(inOrder, m)] })
+		}
 	}
-	var options []string
-	for i, label := range labels {
-		options = append(options, asText(words[i]+": "+strings.ReplaceAll(label, "_", " ")))
+	return nil
+}
+
+func (c *Checkpoint) defaultWords() ([]string, error) {
+	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	usual := c.usualWords()
+	switch {
+	case usual != nil && c.chat != nil: // a reply begins with a capital
+		return lists.Map(usual, func(word string) string { return strings.ToUpper(word[:1]) + word[1:] }), nil
+	case usual != nil:
+		return usual, nil
+	case len(c.Labels) > len(letters):
+		return nil, fmt.Errorf("there are more labels than letters; give a word for each of the %d", len(c.Labels))
 	}
-	return promptTexts + "Which grade does the student's answer deserve?\n" + strings.Join(options, "\n") + "\nGrade:"
+	return strings.Split(letters[:len(c.Labels)], ""), nil
+}
+
+// defaultPrompt asks for one of the words. The answer comes late, so that a decoder reads the rest once for all answers.
+func (c *Checkpoint) defaultPrompt() string {
+	lines := []string{"Question: {question}", "Correct answer: {reference}", "Student's answer: {answer}"}
+	if slices.EqualFunc(c.Words, c.usualWords(), strings.EqualFold) {
+		lines = append(lines, "Can we conclude the correct answer from the student's answer?", "OPTIONS:")
+		for _, option := range usualOptions()[:len(c.Words)] {
+			lines = append(lines, "- "+c.Words[slices.Index(c.usualWords(), option)])
+		}
+	} else {
+		lines = append(lines, "Which grade does the student's answer deserve?", "OPTIONS:")
+		asText := strings.NewReplacer("{", "{{", "}", "}}")
+		for i, label := range c.Labels {
+			lines = append(lines, asText.Replace(c.Words[i]+": "+strings.ReplaceAll(label, "_", " ")))
+		}
+	}
+	if c.isDecoder() && c.chat == nil {
+		lines = append(lines, answerCue)
+	}
+	return strings.Join(lines, "\n")
 }

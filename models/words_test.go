@@ -17,16 +17,17 @@ func TestEachSchemeHasDefaultWordsAndAPromptThatNamesThem(t *testing.T) {
 		labels, words string
 		prompt        string
 	}{
-		{Task{Labels: []string{"fail", "pass"}}, "fail pass", "no yes", "Answer yes or no."},
-		{Task{Levels: 11}, "0% 100%", "no yes", "Answer yes or no."},
-		{Task{Labels: []string{"good", "so_so", "{answer}"}}, "good so_so {answer}", "A B C", "B: so so\nC: {{answer}}\n"},
+		{Task{Labels: []string{"fail", "pass"}}, "fail pass", "No Yes", "OPTIONS:\n- Yes\n- No"},
+		{Task{Levels: 11}, "0% 100%", "No Yes", "OPTIONS:\n- Yes\n- No"},
+		{Task{Labels: grades()}, "correct contradictory incorrect", "Yes No It is not possible to tell", "- No\n- It is"},
+		{Task{Labels: []string{"good", "so_so", "{answer}"}}, "good so_so {answer}", "A B C", "B: so so\nC: {{answer}}"},
 		{
 			Task{Levels: 5, Words: map[string]string{"0%": "no", "50%": "half", "100%": "yes", "correct": "x"}},
 			"0% 50% 100%", "no half yes", "half: 50%",
 		},
 		{
 			Task{Labels: []string{"correct", "incorrect"}, Words: map[string]string{"Correct": "right", "incorrect": "bad"}},
-			"correct incorrect", "right bad", "Answer right or bad.",
+			"correct incorrect", "right bad", "right: correct\nbad: incorrect",
 		},
 	} {
 		adapted := Must(c.For(want.task))(t)

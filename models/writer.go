@@ -69,15 +69,17 @@ func (c *Checkpoint) wordRows(n *network, t tensor, file *tensors.File) ([]float
 	return values, err
 }
 
+// answerCue ends the default prompt of a decoder with no chat template.
+const answerCue = "Answer:"
+
 // WordTokens returns the first token of each word, as the model would write it after a prompt.
 func (c *Checkpoint) WordTokens() ([]int32, error) {
 	var tokens []int32
 	for _, word := range c.Words {
 		ids := c.tokenizer.Encode(word)
 		if c.isDecoder() && c.chat == nil { // it goes on in the same line
-			const before = "Answer:"
-			ids = c.tokenizer.Encode(before + " " + word)
-			ids = ids[min(len(ids), len(c.tokenizer.Encode(before))):]
+			ids = c.tokenizer.Encode(answerCue + " " + word)
+			ids = ids[min(len(ids), len(c.tokenizer.Encode(answerCue))):]
 		}
 		if strings.TrimSpace(word) == "" || len(ids) == 0 {
 			return nil, &WordsError{fmt.Errorf("the word %q has no token", word)}
