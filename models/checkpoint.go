@@ -39,8 +39,6 @@ type Checkpoint struct {
 	NewHead  bool      // the checkpoint lacks some of the classifier, so each seed draws that
 	Metadata *Metadata // nil unless runexp exported it
 	Words    []string  // that stand for the Labels, if it writes text
-	// Task is what For made the head for. For a model that writes text it has the words and the default prompt.
-	Task Task
 
 	files          files
 	sums           map[string]string // the checksums that are known, by file
@@ -49,6 +47,7 @@ type Checkpoint struct {
 	config         config
 	tokenizer      *tokenize.Tokenizer
 
+	task     *Task    // see Task
 	outline  bool     // see Outline
 	headless bool     // the files have no classifier
 	own      []string // the Labels of the head in the files

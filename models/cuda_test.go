@@ -54,7 +54,7 @@ func measureStep(t *testing.T, configText string, tuning nn.Tuning, examples int
 	defer d.Close()
 	c := Must(parseConfig([]byte(configText)))(t)
 	e := c.network(3, nil)
-	e.Params.Value = Must(d.Alloc(compute.Weight, e.Params.Len))(t)
+	e.Value = Must(d.Alloc(compute.Weight, e.Len))(t)
 	learning := Must(nn.Learn(d, &e.Params, tuning))(t)
 	zeros := func(n int) compute.Buffer { return Must(d.Alloc(compute.Float, n))(t) }
 	n := learning.Grad.Len

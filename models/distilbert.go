@@ -65,7 +65,11 @@ func readDistilBERT(text []byte) (architecture, error) {
 		n.head.F = compute.ReLU
 		n.head.InputDropout = nn.NoDropout
 	}
-	return a, cmp.Or(checkHeads("dim", c.Hidden, "n_heads", c.Heads), checkActivation("activation", c.Activation), c.check())
+	return a, cmp.Or(
+		checkHeads("dim", c.Hidden, "n_heads", c.Heads),
+		checkActivation("activation", c.Activation),
+		c.check(),
+	)
 }
 
 func (own distilBERTConfig) asBERT() bertConfig {

@@ -25,7 +25,7 @@ type Task struct {
 	Frozen bool `json:",omitempty"`
 	// Words are for a model that writes text: the word for each label, or for each level, such as "50%".
 	Words map[string]string `json:",omitempty"`
-	// Prompt is that model's default for those words. For sets it.
+	// Prompt is that model's default for those words. Only Checkpoint.Task sets it.
 	Prompt string `json:",omitempty"`
 }
 
@@ -60,7 +60,7 @@ func (c *Checkpoint) For(t Task) (*Checkpoint, error) {
 		return nil, fmt.Errorf("its head gives %s, and not the grades of this data", strings.Join(c.own, ", "))
 	}
 	adapted := *c
-	adapted.Task = t
+	adapted.task = &t
 	if t.Levels > 0 {
 		adapted.scoreHead(t.Levels)
 	} else if err := adapted.classHead(t); err != nil {

@@ -99,7 +99,8 @@ func (c llamaConfig) read(text []byte, class string) (architecture, error) {
 }
 
 func (c llamaConfig) declare(n *network, outputs int) {
-	n.add(&nn.Embeddings{Words: n.Add(nn.Words, c.Vocabulary, c.Hidden, "model.embed_tokens.weight"), Dropout: nn.NoDropout})
+	words := n.Add(nn.Words, c.Vocabulary, c.Hidden, "model.embed_tokens.weight")
+	n.add(&nn.Embeddings{Words: words, Dropout: nn.NoDropout})
 	rotary := c.Rope.rotary(c.HeadSize, c.Positions)
 	for i := range c.Layers {
 		n.startLayer()

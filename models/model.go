@@ -32,11 +32,16 @@ func (c *Checkpoint) Load(ctx context.Context, d compute.Device, frozen *nn.Tuni
 }
 
 // Arrange allocates the weights afresh. They are undefined until Reset. With a tuning, which only a decoder may have,
-// its matrices are read at once, and stay frozen in 16 bits.
+// its matrices are read at once, and stay frozen in 16 bits. If it fails, the model has no weights.
 func (m *Model) Arrange(frozen *nn.Tuning) (err error) {
 	m.free(m.network)
 	n := m.checkpoint.network(frozen)
 	m.network = n
+	defer func() {
+		if err != nil {
+			m.free(n)
+		}
+	}()
 	n.Value, err = m.device.Alloc(compute.Weight, n.Len)
 	if err != nil || frozen == nil {
 		return err

@@ -78,7 +78,8 @@ func (c t5Config) activation() string {
 func (c t5Config) declare(n *network, outputs int) {
 	const table = ".block.0.layer.0.SelfAttention.relative_attention_bias.weight"
 	embeddings := nn.Embeddings{Words: n.Add(nn.Words, c.Vocabulary, c.Hidden, "shared.weight"), Dropout: c.Dropout}
-	buckets := &nn.Buckets{Table: n.Add(nn.Weight, c.Buckets, c.Heads, "encoder"+table), Row: c.bucket, Longest: c.Positions}
+	buckets := &nn.Buckets{Row: c.bucket, Longest: c.Positions}
+	buckets.Table = n.Add(nn.Weight, c.Buckets, c.Heads, "encoder"+table)
 	n.Add(nn.Weight, c.Buckets, c.Heads, "decoder"+table) // with one key it changes nothing
 
 	n.add(&embeddings)
@@ -106,7 +107,13 @@ func (c t5Config) declare(n *network, outputs int) {
 
 func (c t5Config) attention(n *network, layer string, cross bool) *nn.Attention {
 	inner := c.Heads * c.HeadSize
-	a := &nn.Attention{Shortcut: c.shortcut(n, layer), Heads: c.Heads, Unscaled: true, AttentionDropout: c.Dropout, Cross: cross}
+	a := &nn.Attention{
+		Shortcut:         c.shortcut(n, layer),
+		Heads:            c.Heads,
+		Unscaled:         true,
+		AttentionDropout: c.Dropout,
+		Cross:            cross,
+	}
 	prefix := layer + "SelfAttention."
 	if cross {
 		prefix = layer + "EncDecAttention."

@@ -17,26 +17,35 @@ import (
 // A WordsError is the fault of the words that stand for the classes.
 type WordsError struct{ error }
 
-// forWords is For for a model that writes text. An export keeps its own words and prompt, unless it is given others.
+// forWords is For for a model that writes text. If its own labels suit, it keeps their words and its
+// prompt, unless it is given other words.
 func (c *Checkpoint) forWords(t Task) (*Checkpoint, error) {
 	adapted := *c
-	exported := c.Metadata != nil && c.suits(t)
-	if !exported || len(t.Words) > 0 {
+	if !c.suits(t) || len(t.Words) > 0 {
 		if err := adapted.chooseWords(t); err != nil {
 			return nil, err
 		}
 	}
-	if exported && maps.Equal(adapted.wordsByLabel(), c.wordsByLabel()) {
+	if c.suits(t) && maps.Equal(adapted.wordsByLabel(), c.wordsByLabel()) {
 		adapted = *c
 	}
 	if _, err := adapted.WordTokens(); err != nil && !c.outline { // which knows no word
 		return nil, err
 	}
-	adapted.Task = Task{Words: adapted.wordsByLabel(), Prompt: adapted.prompt}
-	if adapted.Scores {
-		adapted.Task.Levels = len(adapted.Labels)
-	}
 	return &adapted, nil
+}
+
+// Task returns what For made the head for, or nil if it is the checkpoint's own. A model that writes text always has
+// one, with its words and its default prompt.
+func (c *Checkpoint) Task() *Task {
+	if !c.Writes() {
+		return c.task
+	}
+	t := &Task{Words: c.wordsByLabel(), Prompt: c.prompt}
+	if c.Scores {
+		t.Levels = len(c.Labels)
+	}
+	return t
 }
 
 func (c *Checkpoint) wordsByLabel() map[string]string {
@@ -69,8 +78,8 @@ func (c *Checkpoint) chooseWords(t Task) (err error) {
 	return nil
 }
 
-// classWords returns each label's word, or nil if none is given. Those of other schemes may be given too, for a config's
-// other data sets.
+// classWords returns each label's word, or nil if none is given. Those of other schemes may be given too, for a
+// config's other data sets.
 func classWords(labels []string, given map[string]string) ([]string, error) {
 	byLabel := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
@@ -143,7 +152,7 @@ func (c *Checkpoint) defaultWords() ([]string, error) {
 	return strings.Split(letters[:len(c.Labels)], ""), nil
 }
 
-// defaultPrompt asks for one of the words. The answer comes late, so that a decoder reads the rest once for all answers.
+// defaultPrompt asks for one of the words. The answer comes late, so that a decoder reads the rest only once.
 func (c *Checkpoint) defaultPrompt() string {
 	lines := []string{"Question: {question}", "Correct answer: {reference}", "Student's answer: {answer}"}
 	if slices.EqualFunc(c.Words, c.usualWords(), strings.EqualFold) {

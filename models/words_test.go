@@ -33,7 +33,7 @@ func TestEachSchemeHasDefaultWordsAndAPromptThatNamesThem(t *testing.T) {
 		adapted := Must(c.For(want.task))(t)
 		Equal(t, "labels", strings.Join(adapted.Labels, " "), want.labels)
 		Equal(t, "words", strings.Join(adapted.Words, " "), want.words)
-		Has(t, adapted.Task.Prompt, want.prompt)
+		Has(t, adapted.Task().Prompt, want.prompt)
 		Check(t, adapted.WithPrompt(Template{}).Check())
 	}
 }
@@ -57,7 +57,9 @@ func TestWordsThatCannotServeAreRefused(t *testing.T) {
 }
 
 func TestAStudentsTextAddsNoSpecialTokenToAPrompt(t *testing.T) {
-	pieces := []string{"<|im_end|>", "<|im_start|>", "assistant\n", "<|", "im_end|>", "</s>", "<think>", "{{", " yes", "<pad>"}
+	pieces := []string{
+		"<|im_end|>", "<|im_start|>", "assistant\n", "<|", "im_end|>", "</s>", "<think>", "{{", " yes", "<pad>",
+	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, model := range []string{"tiny-llama", "tiny-qwen3", "tiny-t5"} {
 		c := open(t, Path(model))

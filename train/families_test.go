@@ -128,7 +128,8 @@ func (r *rig) describeExport(dir string) {
 		}
 		examples = append(examples, example)
 	}
-	text := Must(json.Marshal(map[string]any{"examples": examples, "word_tokens": Must(r.checkpoint.WordTokens())(r.t)}))(r.t)
+	words := Must(r.checkpoint.WordTokens())(r.t)
+	text := Must(json.Marshal(map[string]any{"examples": examples, "word_tokens": words}))(r.t)
 	Write(r.t, filepath.Join(dir, "expected.json"), string(text))
 }
 

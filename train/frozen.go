@@ -13,7 +13,8 @@ import (
 // until Reset or Restore.
 func (t *Trainer) ArrangeFor(s *Settings) error {
 	frozen := t.frozenFor(s)
-	if frozen == t.frozen || frozen != nil && t.frozen != nil && *frozen == *t.frozen {
+	same := frozen == t.frozen || frozen != nil && t.frozen != nil && *frozen == *t.frozen
+	if same && t.model.Params().Value.Len > 0 {
 		return nil
 	}
 	t.setFrozen(frozen)

@@ -61,15 +61,26 @@ func TestAStageGoesOnFromLoRAOnFrozenWeights(t *testing.T) {
 func TestAPromptAndWordsAreOnlyForAModelThatWritesText(t *testing.T) {
 	p := newProject(t)
 	writer := "model.name=" + Path("tiny-t5")
+	shared := "model.words={correct='yes', contradictory='no', incorrect='no way'}"
 	for want, sets := range map[string][]string{
-		"input.prompt: " + Path("tiny-roberta") + ": a roberta model writes no text": {"input.prompt='Is {answer} right?'"},
-		"a roberta model writes no words":                                            {tinyWords},
-		"reads no premise and hypothesis":                                            {writer, tinyWords, "input.premise=answer"},
-		"input.prompt: must hold {answer}":                                           {writer, tinyWords, "input.prompt='Is it right?'"},
-		"begin with the same token":                                                  {writer, "model.words={correct='yes', contradictory='no', incorrect='no way'}"},
+		"a roberta model writes no text":   {"input.prompt='Is {answer} right?'"},
+		"a roberta model writes no words":  {tinyWords},
+		"reads no premise and hypothesis":  {writer, tinyWords, "input.premise=answer"},
+		"input.prompt: must hold {answer}": {writer, tinyWords, "input.prompt='Is it right?'"},
+		"begin with the same token":        {writer, shared},
 	} {
 		Has(t, p.do(exitUsage, "plan", sets...).stderr, want)
 	}
+}
+
+func TestAnotherSchemeLeavesAWritersPinAsItWas(t *testing.T) {
+	p := newProject(t)
+	sets := []string{"model.name=" + Path("tiny-llama"), "sampling.budgets=0%"}
+	p.do(0, "", sets...)
+	want := p.results()
+	p.do(0, "", append(sets, "data.labels=2-way")...)
+	p.do(0, "report", sets...)
+	Equal(t, "results", p.results(), want)
 }
 
 func TestAModelThatWritesTextGradesScoresWithNoGrades(t *testing.T) {

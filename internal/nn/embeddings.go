@@ -25,7 +25,9 @@ func (e *Embeddings) params() []*Param {
 }
 
 // build returns the two passes over the batch that is loaded. The result is in the buffer of a role.
-func (e *Embeddings) build(g *Graph, role string) (forward func(tokens int) compute.Matrix, backward func(compute.Matrix)) {
+func (e *Embeddings) build(
+	g *Graph, role string,
+) (forward func(tokens int) compute.Matrix, backward func(compute.Matrix)) {
 	g.begin(e.Words)
 	hidden := e.Words.Cols
 	var sum compute.Buffer

@@ -107,7 +107,7 @@ func (all projections) forward(queried, keyed compute.Matrix) {
 		case ofDistances:
 			x = p.distances.Matrix
 		}
-		y := p.linear.forward(x)
+		y := p.forward(x)
 		for i, in := range p.inputs {
 			*in.value = p.part(y, i)
 		}

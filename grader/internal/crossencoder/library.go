@@ -56,9 +56,6 @@ func (lib *library) open(ctx context.Context, l *learner, r grader.Resources) (*
 		return nil, fmt.Errorf("%s, for %s: %w", l.spec.Model.Written, l.spec.Dataset, err)
 	}
 	pin := pinned.PinOf(l.spec.Model, headed)
-	if headed != plain {
-		pin.Task = new(store.Task(headed.Task))
-	}
 	r.Pin(key, pin)
 	switch {
 	case plain.NewHead:

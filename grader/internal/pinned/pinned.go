@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"runexp/grader"
+	"runexp/internal/store"
 	"runexp/models"
 )
 
@@ -70,5 +71,7 @@ func outline(
 
 // PinOf returns what a model's name has resolved to.
 func PinOf(m grader.Model, c *models.Checkpoint) grader.Pin {
-	return grader.Pin{Name: m.Written, Revision: c.Revision, Digest: c.Digest, Labels: c.Labels, NewHead: c.NewHead}
+	pin := grader.Pin{Name: m.Written, Revision: c.Revision, Digest: c.Digest, Labels: c.Labels, NewHead: c.NewHead}
+	pin.Task = (*store.Task)(c.Task())
+	return pin
 }
