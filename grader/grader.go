@@ -53,6 +53,8 @@ type Prediction struct {
 	Grade
 	// Truncated says that the grader could not read all of the answer.
 	Truncated bool
+	// Imitates says that the answer poses as a part of the model's prompt.
+	Imitates bool
 	// Nearest are the graded answers to the same question that are most like this one, if the grader knows them.
 	Nearest []Neighbour
 	// Usage is zero unless a language model was asked.

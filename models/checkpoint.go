@@ -55,6 +55,7 @@ type Checkpoint struct {
 
 	// These are for a model that writes text.
 	prompt        string            // unless a template has one
+	lettered      bool              // its Words are the default letters, which only that prompt explains
 	chat          *chatFrame        // nil unless it is a chat model
 	specialTokens map[string]string // by their keys in tokenizer_config.json
 }
@@ -180,6 +181,8 @@ func (c *Checkpoint) nameOutputs(s Source) error {
 		c.Scores = c.Metadata.Scales != nil
 		c.Words = c.Metadata.Words
 		c.prompt = c.Metadata.Template.Prompt
+	case c.Writes() && len(s.Classes) > 0:
+		return fmt.Errorf("%s writes words, and has no classes of its own to be named", s.Name)
 	case c.Writes():
 		return c.chooseWords(Task{Labels: grades()})
 	default:

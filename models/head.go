@@ -25,8 +25,10 @@ type Task struct {
 	Frozen bool `json:",omitempty"`
 	// Words are for a model that writes text: the word for each label, or for each level, such as "50%".
 	Words map[string]string `json:",omitempty"`
-	// Prompt is that model's default for those words. Only Checkpoint.Task sets it.
+	// Prompt is that model's default for those words. Chat says that it goes into a chat template. Only
+	// Checkpoint.Task sets them.
 	Prompt string `json:",omitempty"`
+	Chat   bool   `json:",omitempty"`
 }
 
 // maxLevels are as many ordered classes as a few graded answers can fill.

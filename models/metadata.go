@@ -21,10 +21,11 @@ const metadataVersion = 4
 
 // Metadata is what grading needs besides a Hugging Face folder.
 type Metadata struct {
-	Version  int      `json:"version"`
-	Template Template `json:"template"`
-	Labels   []string `json:"labels"`          // of each output
-	Words    []string `json:"words,omitempty"` // for each label, if the model writes text
+	Version    int      `json:"version"`
+	Template   Template `json:"template"`
+	Labels     []string `json:"labels"`                // of each output
+	Words      []string `json:"words,omitempty"`       // for each label, if the model writes text
+	WordTokens []int32  `json:"word_tokens,omitempty"` // the first of each word, for other programs
 	// Scales are those of the questions that it was trained on, by id; nil for classes.
 	Scales map[string]scheme.Scale `json:"scales,omitempty"`
 	Spread float64                 `json:"spread,omitempty"` // a regression's typical error, as a share of the scale

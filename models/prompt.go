@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -78,7 +79,7 @@ func (c *Checkpoint) chatTemplate(ctx context.Context, inSettings json.RawMessag
 
 // WithPrompt returns a template that has the model's default prompt, if it writes text and the template has none.
 func (c *Checkpoint) WithPrompt(t Template) Template {
-	t.Prompt = cmp.Or(t.Prompt, c.prompt)
+	t.Prompt = strings.TrimSpace(cmp.Or(t.Prompt, c.prompt))
 	return t
 }
 
@@ -100,11 +101,41 @@ func (c *Checkpoint) frame() (before, after []int32) {
 	return k.Start, k.End
 }
 
+// labelPattern finds a prompt's labels: up to three words and a colon, at the start of a line or of a sentence. A single
+// letter is none, since answers list their own points so.
+var labelPattern = regexp.MustCompile(`(?:^|[\n.?!])[ \t]*((?:[^\s:.?!]+[ \t]+){0,2}[^\s:.?!]{2,}):\s`)
+
+// removeLabels takes the prompt's own labels out of the answer, and reports whether it had any. With them, an
+// answer could pose as another question with a right answer.
+func removeLabels(spans []span) (imitates bool) {
+	var labels []string
+	for _, s := range spans {
+		if s.name != "" {
+			continue
+		}
+		for _, found := range labelPattern.FindAllStringSubmatch(s.text+" ", -1) {
+			labels = append(labels, strings.ReplaceAll(regexp.QuoteMeta(found[1]), "'", "['’]?"))
+		}
+	}
+	for i, s := range spans {
+		if s.name != "answer" || labels == nil || !strings.Contains(s.text, ":") {
+			continue
+		}
+		pattern := regexp.MustCompile(`(?i)(^|[^\pL\pN])(?:` + strings.Join(labels, "|") + `)\s*:+`)
+		for pattern.MatchString(spans[i].text) { // taking one out may join the halves of another
+			spans[i].text = strings.TrimSpace(pattern.ReplaceAllString(spans[i].text, "$1"))
+			imitates = true
+		}
+	}
+	return imitates
+}
+
 func (c *Checkpoint) encodePrompt(t Template, texts Texts) Example {
 	spans := fill([]string{c.WithPrompt(t).Prompt}, "", texts)
+	imitates := removeLabels(spans)
 	before, after := c.frame()
 	tokens := c.tokenize(spans)
-	e := Example{Tokens: slices.Concat(before, tokens, after)}
+	e := Example{Tokens: slices.Concat(before, tokens, after), Imitates: imitates}
 	if c.chat != nil { // tokens may merge across the frame's borders
 		e.Tokens = c.tokenizer.EncodeFramed(c.chat.before, strings.TrimSpace(textOf(spans)), c.chat.after)
 	}
@@ -130,6 +161,10 @@ func (c *Checkpoint) CheckInput(t Template) error {
 			return fmt.Errorf("a %s model writes no text, and reads a premise and a hypothesis", c.config.Type)
 		}
 		return nil
+	}
+	if c.lettered && t.Prompt != "" {
+		return fmt.Errorf("these labels get letters for words, which only the default prompt explains; "+
+			"set model.words for %s", strings.Join(c.Labels, ", "))
 	}
 	own := lists.Filter(fill([]string{c.WithPrompt(t).Prompt}, "", Texts{}), func(s span) bool { return s.name == "" })
 	before, after := c.frame()

@@ -41,7 +41,7 @@ func (c *Checkpoint) Task() *Task {
 	if !c.Writes() {
 		return c.task
 	}
-	t := &Task{Words: c.wordsByLabel(), Prompt: c.prompt}
+	t := &Task{Words: c.wordsByLabel(), Prompt: c.prompt, Chat: c.chat != nil}
 	if c.Scores {
 		t.Levels = len(c.Labels)
 	}
@@ -68,12 +68,14 @@ func (c *Checkpoint) chooseWords(t Task) (err error) {
 		c.Labels = t.Labels
 		c.Words, err = classWords(t.Labels, t.Words)
 	}
+	c.lettered = c.Words == nil && c.usualWords() == nil
 	if err == nil && c.Words == nil {
 		c.Words, err = c.defaultWords()
 	}
 	if err != nil {
 		return &WordsError{err}
 	}
+	c.Words = lists.Map(c.Words, strings.TrimSpace)
 	c.prompt = c.defaultPrompt()
 	return nil
 }
@@ -114,7 +116,10 @@ func scoreWords(given map[string]string) (levels, words []string, err error) {
 		return levels, nil, nil
 	case len(named) == 0:
 		words, err = classWords([]string{"incorrect", "correct"}, given)
-		return levels, words, err
+		if err != nil {
+			return nil, nil, errors.New(`for scores, give the words for "0%" and "100%", and for any even steps between`)
+		}
+		return levels, words, nil
 	case !sameLabels(named, levels):
 		return nil, nil, fmt.Errorf("the levels of a score must be evenly spaced, as %s are", strings.Join(levels, ", "))
 	}

@@ -3,7 +3,6 @@ package models
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"runexp/internal/nn"
 	"runexp/models/internal/tensors"
@@ -81,8 +80,12 @@ func (c *Checkpoint) WordTokens() ([]int32, error) {
 			ids = c.tokenizer.Encode(answerCue + " " + word)
 			ids = ids[min(len(ids), len(c.tokenizer.Encode(answerCue))):]
 		}
-		if strings.TrimSpace(word) == "" || len(ids) == 0 {
+		if word == "" || len(ids) == 0 {
 			return nil, &WordsError{fmt.Errorf("the word %q has no token", word)}
+		}
+		if slices.Contains(c.tokenizer.Blanks, ids[0]) {
+			return nil, &WordsError{fmt.Errorf("the first token of %q is only a space or an unknown character to this model, "+
+				"so it stands for no word; choose a commoner one", word)}
 		}
 		if other := slices.Index(tokens, ids[0]); other >= 0 {
 			return nil, &WordsError{fmt.Errorf("the words %q and %q begin with the same token, so the model cannot tell "+

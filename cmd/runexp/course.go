@@ -35,7 +35,7 @@ func (a app) instantFlags(c *cobra.Command, m *course.Machine) {
 	m.Progress = a.display.progress
 	m.Source.Progress = a.display.download
 	flags := c.Flags()
-	flags.StringVar(&m.Checkpoint, "checkpoint", "", "the instant grader's NLI `model`, such as a multilingual one")
+	flags.StringVar(&m.Checkpoint, "checkpoint", "", "the instant grader's `model`: one for NLI, or one that writes text")
 	flags.StringVar(&m.Embeddings, "embeddings", "", "the instant grader's sentence `encoder`, or none")
 	flags.StringToStringVar(&m.Source.Classes, "classes", nil,
 		"what a checkpoint's classes mean, as `LABEL_0=contradiction,...`")
@@ -47,7 +47,7 @@ func (a app) instantFlags(c *cobra.Command, m *course.Machine) {
 func (a app) machineFlags(c *cobra.Command, m *course.Machine) {
 	a.instantFlags(c, m)
 	c.Flags().StringVar(&m.Source.Name, "model", "",
-		"in place of the instant grader: an exported `model`, or an NLI checkpoint's hub id or folder")
+		"in place of the instant grader: an exported `model`, one for NLI or one that writes text")
 }
 
 const strategyUsage = "`q2s` (a few answers to every question), doubt (those most worth your time), " +

@@ -102,6 +102,7 @@ type Task struct {
 	Frozen bool              `json:",omitempty"`
 	Words  map[string]string `json:",omitempty"`
 	Prompt string            `json:",omitempty"`
+	Chat   bool              `json:",omitempty"`
 }
 
 // A Calibration is train.Calibration as it is stored.

@@ -19,6 +19,7 @@ const (
 	SetApart        Reason = "you took it out of its group"
 	Regraded        Reason = "the file has another grade than you gave"
 	TooLong         Reason = "too long to read whole"
+	Imitates        Reason = "imitates the model's prompt"
 	Foreign         Reason = "in a language that the model does not read"
 	NoWords         Reason = "has no words"
 	RepeatsQuestion Reason = "repeats the question"
@@ -35,7 +36,7 @@ const (
 // Reasons lists them all.
 func Reasons() []Reason {
 	return []Reason{
-		Disputed, SetApart, Regraded, TooLong, Foreign,
+		Disputed, SetApart, Regraded, TooLong, Imitates, Foreign,
 		NoWords, RepeatsQuestion, ListsKeywords, Contradicted, NearMiss, Unfamiliar, Unsure,
 		Unreviewed, AuditMissed, Unread,
 	}

@@ -226,6 +226,8 @@ func (t *Task) judge(it item, p grader.Prediction, m Model) *opinion {
 	switch {
 	case p.Truncated:
 		o.reason = TooLong
+	case p.Imitates:
+		o.reason = Imitates
 	case !m.Reads(it.answer):
 		o.reason = Foreign
 	default:

@@ -63,6 +63,10 @@ func (m *Machine) adaptNLI(nli *models.Checkpoint, book *answersheet.Book) (*mod
 		return nil, fmt.Errorf("--model %s has no classifier; name an NLI model, or one that `runexp export` wrote",
 			m.options.Source.Name)
 	}
+	if nli.Writes() && len(m.options.NLI) > 0 {
+		return nil, fmt.Errorf("--nli: %s writes words, and has no NLI classes; give it as --checkpoint, "+
+			"so that it learns your classes from your grades", m.options.Source.Name)
+	}
 	if err := m.interpret(book); err != nil {
 		return nil, err
 	}
@@ -76,6 +80,9 @@ func (m *Machine) adaptNLI(nli *models.Checkpoint, book *answersheet.Book) (*mod
 		task.Labels = scheme.Classes(scheme.TwoWay)
 	}
 	adapted, err := nli.For(task)
+	if err != nil && nli.Writes() {
+		return nil, fmt.Errorf("--model %s cannot grade these classes: %w", m.options.Source.Name, err)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("--nli: %w", err)
 	}

@@ -155,6 +155,14 @@ func templatePart(value any) (string, error) {
 	return part, models.Template{Premise: []string{part}}.Check()
 }
 
+// prompt takes "" for the model's default, so that a variant can take back its config's.
+func prompt(value any) (string, error) {
+	if value == "" {
+		return "", nil
+	}
+	return templatePart(value)
+}
+
 func readTemplate(r *reader) models.Template {
 	t := models.Template{
 		Premise:          list(r, "input.premise", templatePart),
@@ -162,7 +170,7 @@ func readTemplate(r *reader) models.Template {
 		Separator:        one(r, "input.separator", text),
 		MaxTokens:        one(r, "input.max_tokens", whole(models.MinTokens, 1<<15)),
 		GradedReferences: one(r, "input.graded_references", whole(0, 100)),
-		Prompt:           one(r, "input.prompt", templatePart),
+		Prompt:           one(r, "input.prompt", prompt),
 	}
 	switch {
 	case t.Reads("answer") && t.Check() == nil:

@@ -42,7 +42,11 @@ func (l *learner) Describe(runs []*grader.Run) string {
 
 func describeInput(run *grader.Run, pin grader.Pin) string {
 	if pin.Task != nil && pin.Task.Words != nil {
-		return fmt.Sprintf("Its prompt was %q", cmp.Or(run.Template.Prompt, pin.Task.Prompt))
+		text := fmt.Sprintf("Its prompt was %q", strings.TrimSpace(cmp.Or(run.Template.Prompt, pin.Task.Prompt)))
+		if pin.Task.Chat {
+			text += " as a user's message in its chat template"
+		}
+		return text
 	}
 	premise, hypothesis := models.Template(run.Template).Words()
 	return fmt.Sprintf("Its premise was %s and its hypothesis %s", premise, hypothesis)

@@ -110,6 +110,10 @@ func (l *learner) checkInput() error {
 		return &grader.KeyError{Key: "input.premise", Err: fmt.Errorf(
 			"%s writes text, so it reads no premise and hypothesis; set input.prompt", l.spec.Model.Written)}
 	}
+	if l.checkpoint.Writes() && t.Separator != " " {
+		return &grader.KeyError{Key: "input.separator", Err: fmt.Errorf(
+			"%s writes text, so it reads one prompt, with no parts to join", l.spec.Model.Written)}
+	}
 	if err := l.checkpoint.CheckInput(t); err != nil {
 		return &grader.KeyError{Key: "input.prompt", Err: fmt.Errorf("%s: %w", l.spec.Model.Written, err)}
 	}
@@ -155,9 +159,11 @@ func (l *learner) Identity() []any {
 
 // input returns how a model that trained on a sample reads answers.
 func (l *learner) input(sample grader.Sample) input {
+	wordTokens, _ := l.checkpoint.WordTokens() // Open has the error
 	metadata := models.Metadata{
 		Template:      l.checkpoint.WithPrompt(l.spec.Template),
 		Words:         l.checkpoint.Words,
+		WordTokens:    wordTokens,
 		Labels:        l.checkpoint.Labels,
 		ReferenceSeed: l.spec.ReferenceSeed,
 		AllReferences: l.spec.AllReferences,

@@ -3,9 +3,13 @@ package crossencoder
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"runexp/grader"
 	"runexp/grader/internal/pinned"
+	"runexp/internal/lists"
 	"runexp/internal/store"
 	"runexp/models"
 )
@@ -57,7 +61,12 @@ func (lib *library) open(ctx context.Context, l *learner, r grader.Resources) (*
 	}
 	pin := pinned.PinOf(l.spec.Model, headed)
 	r.Pin(key, pin)
+	given := slices.Collect(maps.Values(l.task.Words))
+	isGiven := func(word string) bool { return slices.Contains(lists.Map(given, strings.TrimSpace), word) }
 	switch {
+	case len(given) > 0 && len(lists.Filter(headed.Words, isGiven)) < len(headed.Words):
+		r.Note("%s: model.words is not for its labels, %s, so they get the default words",
+			l.spec.Dataset, strings.Join(headed.Labels, ", "))
 	case plain.NewHead:
 		r.Note("%s has no classifier, so each seed starts a new one", l.spec.Model.Written)
 	case headed.NewHead && !l.spec.ZeroShot:

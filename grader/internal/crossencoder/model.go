@@ -89,7 +89,7 @@ func (m *model) predict(ctx context.Context, contents []content, into map[conten
 		if err != nil {
 			return err
 		}
-		into[c] = grader.Prediction{Grade: grade, Truncated: examples[i].Truncated}
+		into[c] = grader.Prediction{Grade: grade, Truncated: examples[i].Truncated, Imitates: examples[i].Imitates}
 	}
 	return nil
 }

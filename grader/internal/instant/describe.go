@@ -13,6 +13,9 @@ func (l *learner) Describe([]*grader.Run) string {
 	encoder := ""
 	for _, s := range l.sources {
 		name := fmt.Sprintf("%s (%.12s)", s.model.Written, cmp.Or(s.pin.Revision, s.pin.Digest))
+		if t := s.pin.Task; t != nil && !s.encoder {
+			name += fmt.Sprintf(" with the prompt %q", t.Prompt)
+		}
 		if s.encoder {
 			encoder = " the sentence embeddings of " + name + ","
 		} else {

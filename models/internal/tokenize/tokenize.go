@@ -20,6 +20,8 @@ import (
 type Tokenizer struct {
 	// Start, Between and End are the special tokens round a pair of texts. Any of them may be empty.
 	Start, Between, End []int32
+	// Blanks are the tokens that tell nothing of a word: a bare space, and the unknown token of a Unigram model.
+	Blanks []int32
 	// Largest is the largest id.
 	Largest int
 	// Angled is set if the special tokens are RoBERTa's <s> and </s>, and not BERT's [CLS] and [SEP].
@@ -110,7 +112,10 @@ func (t *Tokenizer) load(c *tokenizer.Config) (err error) {
 	if err != nil {
 		return err
 	}
-	for _, id := range t.model.GetVocab() {
+	for token, id := range t.model.GetVocab() {
+		if token == "Ġ" || token == "▁" {
+			t.Blanks = append(t.Blanks, int32(id))
+		}
 		if id < 0 || id > math.MaxInt32 {
 			return fmt.Errorf("the vocabulary has the id %d", id)
 		}

@@ -45,6 +45,10 @@ func (t *Tokenizer) useUnigram(c *tokenizer.Config) error {
 	}
 	t.Largest = max(t.Largest, u.size-1)
 	t.cut = u.cut
+	t.Blanks = []int32{u.unknown.id}
+	if space, ok := u.pieces["▁"]; ok {
+		t.Blanks = append(t.Blanks, space.id)
+	}
 	if t.relative {
 		t.useNamedPieces(u, c.AddedTokens)
 	} else {

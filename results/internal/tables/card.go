@@ -58,9 +58,12 @@ func Card(c *scores.Cell, selection string, run *store.Run, epoch int, g models.
 func describeInput(g models.Metadata) string {
 	escape := table.EscapeMarkdown
 	if g.Words != nil {
-		return fmt.Sprintf("fill in the prompt %s,\nput it through the chat template if there is one, and take the next "+
-			"token's logits for the first tokens of %s.\nAfter a calibration, add the tensor `lm_head.word_bias` to them.",
-			escape(fmt.Sprintf("%q", g.Template.Prompt)), escape(strings.Join(g.Words, ", ")))
+		prompt, _ := json.Marshal(g.Template.Prompt) // strings do not fail
+		return fmt.Sprintf("fill in this prompt:\n\n    %s\n\n"+
+			"Put it through the chat template if there is one, or give T5's decoder its start token.\n"+
+			"Take the next token's logits at the ids %v, which begin the words %s.\n"+
+			"After a calibration, add the tensor `lm_head.word_bias` to them.",
+			prompt, g.WordTokens, escape(strings.Join(g.Words, "; ")))
 	}
 	separator, _ := json.Marshal(g.Template.Separator) // strings do not fail
 	premise, hypothesis := g.Template.Words()
