@@ -14,7 +14,7 @@ type Example struct {
 	Tokens    []int32
 	Target    float32 // the output that stands for the answer's grade, or what Aim gives
 	Truncated bool
-	// Imitates says that the answer had a label of the prompt, such as "Question:", which was left out.
+	// Imitates says that the answer has a label of the prompt, such as "Question:".
 	Imitates bool `json:",omitempty"`
 	// Others have the same answer with the question's other references. A training reads one
 	// form an epoch, in turn, and a prediction is the mean of all their logits.

@@ -105,9 +105,12 @@ func (c *Checkpoint) frame() (before, after []int32) {
 // letter is none, since answers list their own points so.
 var labelPattern = regexp.MustCompile(`(?:^|[\n.?!])[ \t]*((?:[^\s:.?!]+[ \t]+){0,2}[^\s:.?!]{2,}):\s`)
 
-// removeLabels takes the prompt's own labels out of the answer, and reports whether it had any. With them, an
-// answer could pose as another question with a right answer.
-func removeLabels(spans []span) (imitates bool) {
+// imitates reports whether the answer has one of the prompt's own labels. With those it can pose as another question
+// that is answered well, and a model falls for that even if they are taken out.
+func imitates(spans []span, answer string) bool {
+	if !strings.Contains(answer, ":") {
+		return false
+	}
 	var labels []string
 	for _, s := range spans {
 		if s.name != "" {
@@ -117,25 +120,15 @@ func removeLabels(spans []span) (imitates bool) {
 			labels = append(labels, strings.ReplaceAll(regexp.QuoteMeta(found[1]), "'", "['’]?"))
 		}
 	}
-	for i, s := range spans {
-		if s.name != "answer" || labels == nil || !strings.Contains(s.text, ":") {
-			continue
-		}
-		pattern := regexp.MustCompile(`(?i)(^|[^\pL\pN])(?:` + strings.Join(labels, "|") + `)\s*:+`)
-		for pattern.MatchString(spans[i].text) { // taking one out may join the halves of another
-			spans[i].text = strings.TrimSpace(pattern.ReplaceAllString(spans[i].text, "$1"))
-			imitates = true
-		}
-	}
-	return imitates
+	pattern := `(?i)(?:^|[^\pL\pN])(?:` + strings.Join(labels, "|") + `)\s*:`
+	return labels != nil && regexp.MustCompile(pattern).MatchString(answer)
 }
 
 func (c *Checkpoint) encodePrompt(t Template, texts Texts) Example {
 	spans := fill([]string{c.WithPrompt(t).Prompt}, "", texts)
-	imitates := removeLabels(spans)
 	before, after := c.frame()
 	tokens := c.tokenize(spans)
-	e := Example{Tokens: slices.Concat(before, tokens, after), Imitates: imitates}
+	e := Example{Tokens: slices.Concat(before, tokens, after), Imitates: imitates(spans, texts.Answer)}
 	if c.chat != nil { // tokens may merge across the frame's borders
 		e.Tokens = c.tokenizer.EncodeFramed(c.chat.before, strings.TrimSpace(textOf(spans)), c.chat.after)
 	}

@@ -44,12 +44,13 @@ type Reading struct {
 	// State is a random projection of the hidden state that the head read, of length 1.
 	State     []float32
 	Truncated bool
+	Imitates  bool // see models.Example
 }
 
 // An NLI reads pairs with a checkpoint that has an NLI head, or that writes text.
 type NLI struct{ model }
 
-// A reading's vector is the three logits, 1 if it was truncated, and the state.
+// A reading's vector is the three logits, 1 if it was truncated plus 2 if it imitates the prompt, and the state.
 const stateStart = 4
 
 // NewNLI refuses any other checkpoint.
@@ -71,11 +72,14 @@ func NewNLI(c *models.Checkpoint, host Host) (*NLI, error) {
 		projection := newProjection(len(states[0]))
 		vectors := make([][]float32, len(examples))
 		for i, l := range logits {
-			var truncated float32
+			var marks float32
 			if examples[i].Truncated {
-				truncated = 1
+				marks = 1
 			}
-			start := []float32{l[entailment], l[neutral], l[contradiction], truncated}
+			if examples[i].Imitates {
+				marks += 2
+			}
+			start := []float32{l[entailment], l[neutral], l[contradiction], marks}
 			vectors[i] = append(start, project(projection, states[i])...)
 		}
 		return vectors, nil
@@ -126,7 +130,8 @@ func (n *NLI) Read(ctx context.Context, pairs []Pair) ([]Reading, error) {
 			Entailment:    v[0],
 			Neutral:       v[1],
 			Contradiction: v[2],
-			Truncated:     v[3] == 1,
+			Truncated:     v[3] == 1 || v[3] == 3,
+			Imitates:      v[3] >= 2,
 			State:         v[stateStart:],
 		}
 	}

@@ -132,6 +132,7 @@ func (m *model) Predict(ctx context.Context, answers []grader.Answer) ([]grader.
 		return grader.Prediction{
 			Grade:     m.outputs.decide(e.probabilities, q, options.Decide == "balanced"),
 			Truncated: points[i].truncated,
+			Imitates:  points[i].imitates,
 			Nearest:   e.nearest,
 		}
 	}), nil

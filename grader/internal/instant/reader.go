@@ -40,7 +40,7 @@ type point struct {
 	// These have the length 1, or are 0.
 	state, meaning, spelling []float32
 	wording                  string // see wording.Key
-	truncated                bool
+	truncated, imitates      bool
 }
 
 // A content is all that decides how an answer is read.
@@ -156,6 +156,7 @@ func (p *point) addReadings(byModel [][]frozen.Reading) {
 			sums[first+1] += float64(reading.Contradiction - reading.Neutral)
 			blas32.Axpy(1, vectorOf(reading.State), vectorOf(p.state))
 			p.truncated = p.truncated || reading.Truncated
+			p.imitates = p.imitates || reading.Imitates
 		}
 	}
 	for measure, sum := range sums {
