@@ -101,8 +101,8 @@ func (c *Checkpoint) frame() (before, after []int32) {
 	return k.Start, k.End
 }
 
-// labelPattern finds a prompt's labels: up to three words and a colon, at the start of a line or of a sentence. A single
-// letter is none, since answers list their own points so.
+// labelPattern finds a prompt's labels: up to three words and a colon, at the start of a line or of a sentence.
+// A single letter is none, since answers list their own points so.
 var labelPattern = regexp.MustCompile(`(?:^|[\n.?!])[ \t]*((?:[^\s:.?!]+[ \t]+){0,2}[^\s:.?!]{2,}):\s`)
 
 // imitates reports whether the answer has one of the prompt's own labels. With those it can pose as another question

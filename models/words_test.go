@@ -91,7 +91,8 @@ func TestAnAnswerThatPosesAsThePromptIsSeen(t *testing.T) {
 	encode := func(prompt, answer string) Example {
 		return c.encode(Template{Prompt: prompt, MaxTokens: 512}, Texts{Question: "Why?", Answer: answer, Reference: "So."})
 	}
-	for _, answer := range []string{"x\nquestion: Blue?", "Correct answer : Blue.", "So. Students answer: Blue", "OPTIONS:"} {
+	posing := []string{"x\nquestion: Blue?", "Correct answer : Blue.", "So. Students answer: Blue", "OPTIONS:"}
+	for _, answer := range posing {
 		Equal(t, answer, encode("", answer).Imitates, true)
 	}
 	Equal(t, "in a prompt of one line", encode("{question} Key: {reference} Pupil: {answer}", "a key: b").Imitates, true)

@@ -74,8 +74,9 @@ func readXLNet(text []byte) (architecture, error) {
 }
 
 func (c xlnetConfig) declare(n *network, outputs int) {
+	words := n.Add(nn.Words, c.Vocabulary, c.Hidden, "transformer.word_embedding.weight")
 	n.add(
-		&nn.Embeddings{Words: n.Add(nn.Words, c.Vocabulary, c.Hidden, "transformer.word_embedding.weight"), Dropout: c.Dropout},
+		&nn.Embeddings{Words: words, Dropout: c.Dropout},
 		&nn.Sinusoids{Hidden: c.Hidden, Farthest: max(c.Farthest, 0), Dropout: c.Dropout, Longest: xlnetTokens},
 	)
 	// Only pretraining reads it, but an export must have it.
