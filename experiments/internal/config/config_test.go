@@ -168,7 +168,7 @@ func TestAResolvedConfigMeansTheSame(t *testing.T) {
 		"variants.'a \"b\"'.input.separator=\"\\n\"",
 		"variants.sung=none",
 		"validation.counts.beetle=none",
-		"train={trials=2, learning_rate={log_uniform=[1e-6, 1e-4]}}",
+		"train={trials=2, weight_decay={log_uniform=[1e-6, 1e-4]}}",
 	}
 	describe := func(c *Config) string {
 		var all []any
