@@ -1,8 +1,8 @@
 """The other side of tools/bench: PyTorch with Transformers, and ONNX Runtime.
 
 It reads a job as a line of JSON, warms up and replies; then it times a pass for each further line.
-With the arguments `random FOLDER`, it writes random weights for the config in that folder. With `random FOLDER FROM JSON`,
-it takes the config and the tokenizer from another folder, and changes some keys of the config.
+With the arguments `random FOLDER`, it writes random weights for the config in that folder. With
+`random FOLDER FROM JSON HUB_ID`, it takes the config from another folder, changes some keys, and adds a model's tokenizer.
 """
 
 import json
@@ -20,6 +20,7 @@ from typing import Any
 
 import torch
 import transformers
+from huggingface_hub import hf_hub_download
 
 from graders import auto_class
 
@@ -190,10 +191,10 @@ def serve() -> None:
         print(json.dumps(result | {"Bytes": peak, "Remark": rival.remark, "Versions": versions}), file=replies)
 
 
-def write_random(folder: str, source: str = "", changes: str = "{}") -> None:
+def write_random(folder: str, source: str = "", changes: str = "{}", tokenizer: str = "") -> None:
     if source:
         os.makedirs(folder, exist_ok=True)
-        shutil.copy(Path(source, "tokenizer.json"), folder)
+        shutil.copy(hf_hub_download(tokenizer, "tokenizer.json"), folder)
         config = json.loads(Path(source, "config.json").read_text()) | json.loads(changes)
         Path(folder, "config.json").write_text(json.dumps(config))
     torch.manual_seed(0)

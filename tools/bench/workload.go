@@ -27,12 +27,15 @@ func hubIDs() map[string]string {
 	}
 }
 
-// baseSizes are those of the families that are timed with random weights.
-func baseSizes() map[string]string {
-	return map[string]string{
-		"electra": `{"embedding_size": 768, "hidden_size": 768, "intermediate_size": 3072, "num_hidden_layers": 12,
-			"num_attention_heads": 12, "max_position_embeddings": 512}`,
-		"xlnet": `{"d_model": 768, "d_inner": 3072, "n_layer": 12, "n_head": 12, "d_head": 64}`,
+// A standIn is a family's base size with random weights, and another model's tokenizer of the same kind.
+type standIn struct{ tokenizer, sizes string }
+
+func standIns() map[string]standIn {
+	return map[string]standIn{
+		"electra": {"google-bert/bert-base-uncased", `{"vocab_size": 30522, "embedding_size": 768, "hidden_size": 768,
+			"intermediate_size": 3072, "num_hidden_layers": 12, "num_attention_heads": 12, "max_position_embeddings": 512}`},
+		"xlnet": {"google/flan-t5-base", `{"vocab_size": 32128, "d_model": 768, "d_inner": 3072, "n_layer": 12,
+			"n_head": 12, "d_head": 64}`},
 	}
 }
 
@@ -51,9 +54,9 @@ type workload struct {
 func (o options) workload(ctx context.Context, name, set string) (*workload, error) {
 	w := &workload{name: name, set: set}
 	w.model = cmp.Or(hubIDs()[name], name)
-	if sizes, ok := baseSizes()[name]; ok {
+	if standIn, ok := standIns()[name]; ok {
 		var err error
-		w.model, err = o.randomModel(name, sizes)
+		w.model, err = o.randomModel(name, standIn)
 		if err != nil {
 			return nil, err
 		}
@@ -102,19 +105,20 @@ func (o options) workload(ctx context.Context, name, set string) (*workload, err
 	return w, nil
 }
 
-// randomModel writes a checkpoint of some sizes, with the tokenizer of the family's tiny one, unless it is there.
-func (o options) randomModel(family, sizes string) (string, error) {
+// randomModel writes a stand-in's checkpoint, unless it is there.
+func (o options) randomModel(family string, s standIn) (string, error) {
 	dir := filepath.Join(hub.UserCache(), "runexp", "bench", family)
 	if _, err := os.Stat(filepath.Join(dir, "model.safetensors")); err == nil {
 		return dir, nil
 	}
-	write := exec.Command(o.python, o.script, "random", dir, filepath.Join("testdata", "tiny-"+family), sizes)
+	tiny := filepath.Join("testdata", "tiny-"+family)
+	write := exec.Command(o.python, o.script, "random", dir, tiny, s.sizes, s.tokenizer)
 	write.Stderr = os.Stderr
 	return dir, write.Run()
 }
 
 // isLaterFamily reports whether the model is one that the thesis's set-up and the ONNX export do not serve.
 func (w *workload) isLaterFamily() bool {
-	named := hubIDs()[w.name] != "" || baseSizes()[w.name] != ""
+	named := hubIDs()[w.name] != "" || standIns()[w.name] != standIn{}
 	return named && w.name != "small" && w.name != "large" || len(w.words) > 0
 }
