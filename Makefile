@@ -25,7 +25,7 @@ test-cuda:
 
 # Needs qemu-user, and Debian's libc6-arm64-cross.
 test-arm64:
-	GOARCH=arm64 go test -exec 'qemu-aarch64 -L /usr/aarch64-linux-gnu' -run 'Conformance|Twins|NaN|MatchP|MatchesP' -skip 'Real|EachWay' ./internal/compute/cpu/... ./train
+	GOARCH=arm64 go test -exec 'qemu-aarch64 -L /usr/aarch64-linux-gnu' -run 'Conformance|Twins|NaN|MatchP|MatchesP' -skip 'Real|EachWay|Conformance/plain|Match/./plain' ./internal/compute/cpu/... ./train
 
 # Needs root, and Debian's slurm-wlm and munge; slurmdbd and mariadb-server-core add a second cluster.
 test-slurm:

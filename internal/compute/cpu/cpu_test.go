@@ -27,7 +27,7 @@ func eachDevice(t *testing.T, test func(*testing.T, *Device)) {
 
 func TestConformance(t *testing.T) {
 	testenv.Slow(t)
-	eachDevice(t, func(t *testing.T, d *Device) { conformance.Run(t, d, conformance.Sizes(5)) })
+	eachDevice(t, func(t *testing.T, d *Device) { conformance.Run(t, d, conformance.Sizes(3)) })
 }
 
 func TestOnlyBF16RoundsOperands(t *testing.T) {

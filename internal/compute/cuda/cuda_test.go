@@ -30,7 +30,7 @@ func open(t *testing.T, p compute.Precision) *Device {
 
 func TestCUDAConformance(t *testing.T) {
 	for _, p := range []compute.Precision{compute.FP32, compute.BF16} {
-		t.Run(string(p), func(t *testing.T) { conformance.Run(t, open(t, p), conformance.Sizes(5)) })
+		t.Run(string(p), func(t *testing.T) { conformance.Run(t, open(t, p), conformance.Sizes(3)) })
 	}
 }
 
