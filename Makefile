@@ -23,9 +23,11 @@ test-cuda:
 	RUNEXP_TEST_CUDA=standin RUNEXP_TEST_CUDA_INCLUDE=$(CUDA)/nvidia/cu13/include CUDA_HOME= CUDA_PATH= \
 		LD_LIBRARY_PATH=$(CACHE)/standin/lib PYTHONPATH=$(CUDA) go test -count=1 -run CUDA ./internal/compute/cuda/... ./internal/devices ./models ./train ./cmd/runexp
 
-# Needs qemu-user, and Debian's libc6-arm64-cross.
+# Needs qemu-user, and Debian's libc6-arm64-cross. The NEON kernels are the plain ones but for the products.
+ON_ARM64 = GOARCH=arm64 go test -exec 'qemu-aarch64 -L /usr/aarch64-linux-gnu'
 test-arm64:
-	GOARCH=arm64 go test -exec 'qemu-aarch64 -L /usr/aarch64-linux-gnu' -run 'Conformance|Twins|NaN|MatchP|MatchesP' -skip 'Real|EachWay|Conformance/plain|Match/./plain' ./internal/compute/cpu/... ./train
+	$(ON_ARM64) -run 'Conformance/NEON|Twins|NaN' ./internal/compute/cpu/...
+	$(ON_ARM64) -run 'TestLogitsMatch/./NEON|EveryGradient/./NEON|Twenty/tiny-(roberta|deberta)/NEON' ./train
 
 # Needs root, and Debian's slurm-wlm and munge; slurmdbd and mariadb-server-core add a second cluster.
 test-slurm:
