@@ -79,7 +79,7 @@ func TestDropoutIsWhereTransformersHasIt(t *testing.T) {
 func checkStates(t *testing.T, model string, want encoderFixture, tolerance float64) {
 	c := Must(models.Open(t.Context(), models.Source{Name: model}))(t)
 	r := newRig(t, model, Expected{}, fp32(0))
-	Equal(t, "texts", len(want.States), 3)
+	Equal(t, "has texts", len(want.States) >= 3, true)
 	for text, state := range want.States {
 		means := Must(r.Embed(t.Context(), []models.Example{c.EncodeText(text, 512)}, models.PlainEncoder(c).Pool))(t)
 		near(t, model+": "+text, means[0][:len(state)], state, 0, tolerance)

@@ -10,7 +10,6 @@ import (
 
 	"runexp/internal/compute"
 	. "runexp/internal/testenv"
-	"runexp/models"
 )
 
 var exports = flag.String("exports", "", "keep the exported models in this folder, for tools/check_export.py")
@@ -69,21 +68,13 @@ func TestEachFamilyDependsOnNeitherThreadsNorSkippedWords(t *testing.T) {
 }
 
 func TestModernBERTsStatesMatchPyTorch(t *testing.T) {
-	check := func(t *testing.T, model string, want encoderFixture, tolerance float64) {
-		r := newRig(t, model, Expected{}, fp32(0))
-		Equal(t, "has texts", len(want.States) > 2, true)
-		for text, state := range want.States {
-			example := r.checkpoint.EncodeText(text, 512)
-			means := Must(r.Embed(t.Context(), []models.Example{example}, models.PlainEncoder(r.checkpoint).Pool))(t)
-			near(t, text, means[0][:len(state)], state, 0, tolerance)
-		}
-	}
-	check(t, Path("tiny-modernbert"), JSON[map[string]encoderFixture](t, "family-states.json")["tiny-modernbert"], 5e-6)
+	want := JSON[map[string]encoderFixture](t, "family-states.json")["tiny-modernbert"]
+	checkStates(t, Path("tiny-modernbert"), want, 5e-6)
 	for _, file := range []string{"hub-modernbert.json", "hub-modernbert-embed.json"} {
 		t.Run(file, func(t *testing.T) {
 			want := JSON[encoderFixture](t, file)
 			NeedHub(t, want.Name)
-			check(t, want.Name, want, 1e-4)
+			checkStates(t, want.Name, want, 1e-4)
 		})
 	}
 }
