@@ -15,6 +15,7 @@ import (
 
 	"runexp/data"
 	"runexp/internal/overwrite"
+	"runexp/internal/lists"
 	"runexp/internal/store"
 	"runexp/internal/version"
 	"runexp/results"
@@ -283,12 +284,14 @@ func (p *packer) packCell(c *results.Cell) cell {
 	return out
 }
 
-// lean has no probabilities, and scores to three decimals.
+// lean has no probabilities, and scores to three decimals. Where that would leave few different scores, they keep all
+// their digits, since their correlation with the true ones may rest on small differences.
 func lean(e store.Evaluation) *store.Evaluation {
+	const enough = 100
 	e.Probabilities = json.RawMessage("null")
-	e.Scores = slices.Clone(e.Scores)
-	for i, score := range e.Scores {
-		e.Scores[i] = math.Round(1000*score) / 1000
+	rounded := lists.Map(e.Scores, func(score float64) float64 { return math.Round(1000*score) / 1000 })
+	if len(slices.Compact(slices.Sorted(slices.Values(rounded)))) >= enough {
+		e.Scores = rounded
 	}
 	return &e
 }
