@@ -37,6 +37,8 @@ type Info struct {
 	Taken int64
 	// FastBF16 says that the device is a GPU with tensor cores for BF16, whatever its Precision.
 	FastBF16 bool
+	// Int8 says that it has Linear.Int8, and FastInt8 that the processor's instructions make that the faster.
+	Int8, FastInt8 bool
 	// ActivationSize is the size in bytes of one element of an Activation buffer.
 	ActivationSize int
 }

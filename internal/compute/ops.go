@@ -33,6 +33,8 @@ type Linear struct {
 	Slope Matrix // if given, receives f′ for the backward pass
 	// FusedBias says that the Norm or Attention that reads Y is given B. F is then Identity.
 	FusedBias bool
+	// Int8 rounds X and W to 8 bits, in blocks along a row. It is only for a device with Info.Int8.
+	Int8 bool
 }
 
 // LinearGrad takes DY, the gradient of X·Wᵀ + B. It adds DYᵀ·X to W.Grad and

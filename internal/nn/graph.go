@@ -21,6 +21,8 @@ type Node struct{ node *gorgonia.Node }
 type Graph struct {
 	// Dropout, unless negative, replaces the model's own rates.
 	Dropout float32
+	// Int8 rounds the products that have a row for each token. The others cost little, and are nearest to the result.
+	Int8 bool
 
 	device   compute.Device
 	params   *Params

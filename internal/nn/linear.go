@@ -10,7 +10,8 @@ import (
 type linear struct {
 	g *Graph
 	compute.Linear
-	y, slope compute.Buffer
+	y, slope    compute.Buffer
+	ofDistances bool // its rows are no tokens, even if they are as many
 
 	gradAt int // where W.Grad starts in the learning's Grad
 
@@ -74,6 +75,7 @@ func (l *linear) forward(x compute.Matrix) compute.Matrix {
 	if l.slope.Len > 0 {
 		l.Slope = l.slope.Matrix(x.Rows, l.W.Rows)
 	}
+	l.Int8 = l.g.Int8 && x.Rows == l.g.batch.Tokens() && !l.ofDistances
 	l.g.device.Linear(l.Linear)
 	if l.unmerged() {
 		scale := l.g.params.Unmerged.Scale

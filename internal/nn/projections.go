@@ -32,6 +32,7 @@ func (a *Attention) project(g *Graph, op *compute.AttentionGrad, picks bool) (al
 	q, k, v := input{&op.Q, &op.DQ}, input{&op.K, &op.DK}, input{&op.V, &op.DV}
 	add := func(role string, from source, d Dense, lo, hi int, inputs ...input) *projection {
 		l := g.linear(d, compute.Identity, g.keep(role, hi-lo)).outputs(lo, hi)
+		l.ofDistances = from == ofDistances
 		p := &projection{linear: l, source: from, inputs: inputs, dy: g.gradient(role, hi-lo)}
 		all = append(all, p)
 		return p

@@ -43,18 +43,23 @@ func BenchmarkLinear(b *testing.B) {
 		dx := random(compute.Activation, rows, in)
 		y := random(compute.Activation, rows, out)
 		w, bias := param(out, in), param(out, 1)
-		for products, do := range []func(){
-			func() { d.Linear(compute.Linear{Y: y, X: x, W: w, B: bias}) },
-			func() { d.LinearGrad(compute.LinearGrad{DX: dx, DY: y, X: x, W: w, B: bias}) },
+		for _, c := range []struct {
+			name     string
+			products int
+			do       func()
+		}{
+			{"forward", 1, func() { d.Linear(compute.Linear{Y: y, X: x, W: w, B: bias}) }},
+			{"int8", 1, func() { d.Linear(compute.Linear{Y: y, X: x, W: w, B: bias, Int8: true}) }},
+			{"backward", 2, func() { d.LinearGrad(compute.LinearGrad{DX: dx, DY: y, X: x, W: w, B: bias}) }},
 		} {
-			b.Run(fmt.Sprintf("%dx%d/%s", in, out, []string{"forward", "backward"}[products]), func(b *testing.B) {
+			b.Run(fmt.Sprintf("%dx%d/%s", in, out, c.name), func(b *testing.B) {
 				best := time.Hour
 				for b.Loop() {
 					start := time.Now()
-					do()
+					c.do()
 					best = min(best, time.Since(start))
 				}
-				b.ReportMetric(100*float64((products+1)*2*rows*in*out)/best.Seconds()/peak, "%peak")
+				b.ReportMetric(100*float64(c.products*2*rows*in*out)/best.Seconds()/peak, "%peak")
 			})
 		}
 	}

@@ -81,7 +81,7 @@ func allowedThreads() int {
 // Info implements compute.Device.
 func (d *Device) Info() compute.Info {
 	return compute.Info{
-		Kind: "cpu", Precision: d.precision, ActivationSize: 4,
+		Kind: "cpu", Precision: d.precision, ActivationSize: 4, Int8: true, FastInt8: d.k.FastBytes,
 		Name: fmt.Sprintf("%s (%s, threads: %d)", modelName(), d.k.Name, len(d.pool.workers)),
 	}
 }

@@ -9,7 +9,12 @@ import (
 // Linear implements compute.Device. A bias is where the product's sums start, and its gradient is summed while
 // DY is packed. Neither costs a pass, so the CPU leaves no fused bias to another operation.
 func (d *Device) Linear(op compute.Linear) {
-	p := product{c: op.Y, a: d.asLeft(op.X), b: d.weightAsRight(op.W, true), start: compute.Matrix{Buffer: op.B.Value}}
+	p := product{c: op.Y, start: compute.Matrix{Buffer: op.B.Value}}
+	if op.Int8 {
+		p.a, p.b = d.bytesAsLeft(op.X), d.bytesAsRight(op.W)
+	} else {
+		p.a, p.b = d.asLeft(op.X), d.weightAsRight(op.W, true)
+	}
 	if op.F != compute.Identity {
 		f := d.function(op.F)
 		p.finish = func(w *worker, y []float32, i, col int) {

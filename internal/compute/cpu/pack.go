@@ -29,7 +29,7 @@ func (d *Device) perElement() int {
 }
 
 // along converts a row that runs along the depth.
-func (d *Device) along(dst, src []float32) {
+func (d *Device) along(_ *worker, dst, src []float32) {
 	if d.paired() {
 		d.k.Pair(src, dst)
 	} else {
@@ -60,14 +60,21 @@ func (d *Device) asLeft(m compute.Matrix) compute.Matrix {
 	if d.precision == compute.FP32 {
 		return m
 	}
-	depth := ceilDiv(m.Cols, d.perElement())
+	return d.convertLeft(m, ceilDiv(m.Cols, d.perElement()), d.along)
+}
+
+// A conversion turns a row that runs along the depth into elements.
+type conversion func(w *worker, dst, src []float32)
+
+// convertLeft returns m as A, with so many elements in a row.
+func (d *Device) convertLeft(m compute.Matrix, depth int, convert conversion) compute.Matrix {
 	a := view(d.grow(&d.left, m.Rows*leftStride(depth)), m.Rows, depth, leftStride(depth))
 	if d.err != nil {
 		return a
 	}
-	d.pool.each(m.Rows, 16, func(_ *worker, lo, hi int) {
+	d.pool.each(m.Rows, 16, func(w *worker, lo, hi int) {
 		for i := lo; i < hi; i++ {
-			d.along(row(a, i), row(m, i))
+			convert(w, row(a, i), row(m, i))
 		}
 	})
 	return a
@@ -108,10 +115,10 @@ func (d *Device) transposedAsLeft(m compute.Matrix, sums []float32) compute.Matr
 type panels struct {
 	data        []float32
 	cols, depth int
+	bytes       bool // it is in int8
 }
 
 func (d *Device) newPanels(memory *compute.Buffer, cols, depth int) panels {
-	depth = ceilDiv(depth, d.perElement())
 	return panels{data: d.grow(memory, roundUp(cols, d.k.Width())*depth), cols: cols, depth: depth}
 }
 
@@ -134,7 +141,7 @@ func (d *Device) rowsOf(w *worker, m compute.Matrix, lo, hi int) compute.Matrix 
 // asRight returns m, (depth, cols), as B.
 func (d *Device) asRight(memory *compute.Buffer, m compute.Matrix) panels {
 	const band = 16
-	b := d.newPanels(memory, m.Cols, m.Rows)
+	b := d.newPanels(memory, m.Cols, ceilDiv(m.Rows, d.perElement()))
 	width := d.k.Width()
 	if d.err != nil {
 		return b
@@ -154,7 +161,15 @@ func (d *Device) asRight(memory *compute.Buffer, m compute.Matrix) panels {
 
 // transposedAsRight returns mᵀ as B.
 func (d *Device) transposedAsRight(memory *compute.Buffer, m compute.Matrix) panels {
-	b := d.newPanels(memory, m.Rows, m.Cols)
+	if d.precision == compute.FP32 {
+		return d.convertRight(memory, m, m.Cols, nil)
+	}
+	return d.convertRight(memory, m, ceilDiv(m.Cols, d.perElement()), d.along)
+}
+
+// convertRight returns mᵀ as B, with so many elements in a column. convert may be nil.
+func (d *Device) convertRight(memory *compute.Buffer, m compute.Matrix, depth int, convert conversion) panels {
+	b := d.newPanels(memory, m.Rows, depth)
 	width := d.k.Width()
 	if d.err != nil {
 		return b
@@ -165,11 +180,11 @@ func (d *Device) transposedAsRight(memory *compute.Buffer, m compute.Matrix) pan
 			rows := d.rowsOf(w, m, col, col+n)
 			src := rows.Host
 			stride := rows.Stride
-			if d.precision == compute.BF16 {
+			if convert != nil {
 				stride = leftStride(b.depth)
 				w.take(width*stride, &src)
 				for j := range n {
-					d.along(src[j*stride:][:b.depth], row(rows, j))
+					convert(w, src[j*stride:][:b.depth], row(rows, j))
 				}
 			}
 			d.k.Transpose(b.data[col*b.depth:], width, src, stride, n, b.depth)
@@ -178,10 +193,19 @@ func (d *Device) transposedAsRight(memory *compute.Buffer, m compute.Matrix) pan
 	return b
 }
 
+// A layout is one of the ways in which a weight matrix is kept as B.
+type layout uint8
+
+const (
+	asItIs  layout = iota
+	turned         // Wᵀ
+	inBytes        // Wᵀ in int8
+)
+
 type packKey struct {
 	first       unsafe.Pointer
 	rows, bytes int
-	transposed  bool
+	layout      layout
 }
 
 type packedWeight struct {
@@ -201,20 +225,23 @@ func (d *Device) weightAsRight(w compute.Param, transposed bool) panels {
 		return d.asRight(&d.right, weights(w))
 	case frozen && !d.paired():
 		return d.transposedAsRight(&d.right, weights(w))
+	case transposed:
+		return d.keepPacked(w, turned, func(memory *compute.Buffer) panels { return d.transposedAsRight(memory, weights(w)) })
 	}
-	key := packKey{first: address(w.Value), rows: w.Rows, bytes: w.Value.Size * w.Value.Len, transposed: transposed}
+	return d.keepPacked(w, asItIs, func(memory *compute.Buffer) panels { return d.asRight(memory, weights(w)) })
+}
+
+// keepPacked calls pack only if the weights have changed since the last call.
+func (d *Device) keepPacked(w compute.Param, as layout, pack func(memory *compute.Buffer) panels) panels {
+	key := packKey{first: address(w.Value), rows: w.Rows, bytes: w.Value.Size * w.Value.Len, layout: as}
 	p := d.packed[key]
 	if p == nil {
 		p = new(packedWeight)
 		d.packed[key] = p
 	}
-	switch {
-	case p.fresh:
-	case transposed:
-		p.panels = d.transposedAsRight(&p.memory, weights(w))
-	default:
-		p.panels = d.asRight(&p.memory, weights(w))
+	if !p.fresh {
+		p.panels = pack(&p.memory)
+		p.fresh = true
 	}
-	p.fresh = true
 	return p.panels
 }

@@ -15,6 +15,10 @@ type product struct {
 	start compute.Matrix
 	// finish, if given, gets each part of a row of c while it is still in the cache.
 	finish func(w *worker, c []float32, i, col int)
+
+	// multiply sets these.
+	tiles                 []simd.TileFunc
+	blockCols, blockDepth int
 }
 
 // multiply keeps a block of b in the level 2 cache and streams the rows of a past
@@ -23,12 +27,18 @@ func (d *Device) multiply(p product) {
 	if d.err != nil {
 		return
 	}
+	p.tiles, p.blockCols = d.tiles(), d.k.BlockCols
+	p.blockDepth = ceilDiv(p.b.depth, ceilDiv(p.b.depth, d.k.BlockDepth))
+	if p.b.bytes {
+		p.tiles, p.blockDepth = d.k.ByteTiles, roundUp(p.blockDepth, simd.BlockElements)
+		p.blockCols = min(p.blockCols*max(1, d.k.BlockDepth/p.blockDepth), simd.MostBlockCols)
+	}
 	down := ceilDiv(p.c.Rows, simd.TileRows)
-	d.pool.each(down*ceilDiv(p.c.Cols, d.k.BlockCols), 8, func(w *worker, lo, hi int) {
+	d.pool.each(down*ceilDiv(p.c.Cols, p.blockCols), 8, func(w *worker, lo, hi int) {
 		for lo < hi {
 			first := lo % down
 			n := min(hi-lo, down-first)
-			d.block(w, &p, first*simd.TileRows, min((first+n)*simd.TileRows, p.c.Rows), lo/down*d.k.BlockCols)
+			d.block(w, &p, first*simd.TileRows, min((first+n)*simd.TileRows, p.c.Rows), lo/down*p.blockCols)
 			lo += n
 		}
 	})
@@ -37,9 +47,9 @@ func (d *Device) multiply(p product) {
 // block computes rows top to bottom of the block of columns that starts at left.
 func (d *Device) block(w *worker, p *product, top, bottom, left int) {
 	width := d.k.Width()
-	right := min(left+d.k.BlockCols, p.c.Cols)
-	step := ceilDiv(p.b.depth, ceilDiv(p.b.depth, d.k.BlockDepth))
-	t := tile{kernels: d.tiles(), lanes: d.k.Lanes, ldc: p.c.Stride, lda: p.a.Stride, step: 1, ldb: width}
+	right := min(left+p.blockCols, p.c.Cols)
+	step := p.blockDepth
+	t := tile{kernels: p.tiles, lanes: d.k.Lanes, ldc: p.c.Stride, lda: p.a.Stride, step: 1, ldb: width}
 	start := p.start
 	for from := 0; from < p.b.depth; from += step {
 		t.depth = min(step, p.b.depth-from)

@@ -9,10 +9,22 @@ func tile1AVX512(c *float32, ldc int, a *float32, lda int, step int, b *float32,
 func pairTile1AVX512(c *float32, ldc int, a *float32, lda int, step int, b *float32, ldb int, start *float32, lds int, rows int, depth int, ahead int)
 
 //go:noescape
+func byteTile1AVX512(c *float32, ldc int, a *float32, lda int, step int, b *float32, ldb int, start *float32, lds int, rows int, depth int, ahead int)
+
+//go:noescape
+func vnniTile1AVX512(c *float32, ldc int, a *float32, lda int, step int, b *float32, ldb int, start *float32, lds int, rows int, depth int, ahead int)
+
+//go:noescape
 func tile2AVX512(c *float32, ldc int, a *float32, lda int, step int, b *float32, ldb int, start *float32, lds int, rows int, depth int, ahead int)
 
 //go:noescape
 func pairTile2AVX512(c *float32, ldc int, a *float32, lda int, step int, b *float32, ldb int, start *float32, lds int, rows int, depth int, ahead int)
+
+//go:noescape
+func byteTile2AVX512(c *float32, ldc int, a *float32, lda int, step int, b *float32, ldb int, start *float32, lds int, rows int, depth int, ahead int)
+
+//go:noescape
+func vnniTile2AVX512(c *float32, ldc int, a *float32, lda int, step int, b *float32, ldb int, start *float32, lds int, rows int, depth int, ahead int)
 
 //go:noescape
 func tile3AVX512(c *float32, ldc int, a *float32, lda int, step int, b *float32, ldb int, start *float32, lds int, rows int, depth int, ahead int)
@@ -21,16 +33,40 @@ func tile3AVX512(c *float32, ldc int, a *float32, lda int, step int, b *float32,
 func pairTile3AVX512(c *float32, ldc int, a *float32, lda int, step int, b *float32, ldb int, start *float32, lds int, rows int, depth int, ahead int)
 
 //go:noescape
+func byteTile3AVX512(c *float32, ldc int, a *float32, lda int, step int, b *float32, ldb int, start *float32, lds int, rows int, depth int, ahead int)
+
+//go:noescape
+func vnniTile3AVX512(c *float32, ldc int, a *float32, lda int, step int, b *float32, ldb int, start *float32, lds int, rows int, depth int, ahead int)
+
+//go:noescape
 func tile4AVX512(c *float32, ldc int, a *float32, lda int, step int, b *float32, ldb int, start *float32, lds int, rows int, depth int, ahead int)
 
 //go:noescape
 func pairTile4AVX512(c *float32, ldc int, a *float32, lda int, step int, b *float32, ldb int, start *float32, lds int, rows int, depth int, ahead int)
 
 //go:noescape
+func byteTile4AVX512(c *float32, ldc int, a *float32, lda int, step int, b *float32, ldb int, start *float32, lds int, rows int, depth int, ahead int)
+
+//go:noescape
+func vnniTile4AVX512(c *float32, ldc int, a *float32, lda int, step int, b *float32, ldb int, start *float32, lds int, rows int, depth int, ahead int)
+
+//go:noescape
 func tile1AVX2(c *float32, ldc int, a *float32, lda int, step int, b *float32, ldb int, start *float32, lds int, rows int, depth int, ahead int)
 
 //go:noescape
+func byteTile1AVX2(c *float32, ldc int, a *float32, lda int, step int, b *float32, ldb int, start *float32, lds int, rows int, depth int, ahead int)
+
+//go:noescape
 func tile2AVX2(c *float32, ldc int, a *float32, lda int, step int, b *float32, ldb int, start *float32, lds int, rows int, depth int, ahead int)
+
+//go:noescape
+func byteTile2AVX2(c *float32, ldc int, a *float32, lda int, step int, b *float32, ldb int, start *float32, lds int, rows int, depth int, ahead int)
+
+//go:noescape
+func quantizeLeftAVX2(x []float32, dst []float32)
+
+//go:noescape
+func quantizeRightAVX2(x []float32, dst []float32)
 
 //go:noescape
 func transposeBlocks(dst *float32, ldd int, src *float32, lds int, down int, across int)

@@ -15,6 +15,8 @@ func native() []*Set {
 		s := &Set{
 			Name: "AVX-512", Lanes: 16, BlockCols: blockCols(level2, 64), BlockDepth: blockDepth,
 			Tiles:     []TileFunc{tile1AVX512, tile2AVX512, tile3AVX512, tile4AVX512},
+			ByteTiles: []TileFunc{byteTile1AVX512, byteTile2AVX512, byteTile3AVX512, byteTile4AVX512},
+			FastBytes: true, QuantizeLeft: quantizeLeftAVX2, QuantizeRight: quantizeRightAVX2,
 			Transpose: transposeAVX, Round: roundAVX512, Pair: pairAVX, Zip: zipAVX512, Widen: withTail(widenAVX512),
 			Add: addAVX512, Mul: mulAVX512, MulAdd: mulAddAVX512, Affine: affineAVX512, Axpy: axpyAVX512,
 			Sum: sumAVX512, Dot: dotAVX512, Max: maxAVX512,
@@ -24,11 +26,16 @@ func native() []*Set {
 		if cpu.X86.HasAVX512BF16 {
 			s.PairTiles = []TileFunc{pairTile1AVX512, pairTile2AVX512, pairTile3AVX512, pairTile4AVX512}
 		}
+		if cpu.X86.HasAVX512VNNI {
+			s.ByteTiles = []TileFunc{vnniTile1AVX512, vnniTile2AVX512, vnniTile3AVX512, vnniTile4AVX512}
+		}
 		sets = append(sets, s)
 	}
 	return append(sets, &Set{
 		Name: "AVX2", Lanes: 8, BlockCols: blockCols(level2, 16), BlockDepth: blockDepth,
 		Tiles:     []TileFunc{tile1AVX2, tile2AVX2},
+		ByteTiles: []TileFunc{byteTile1AVX2, byteTile2AVX2},
+		FastBytes: true, QuantizeLeft: quantizeLeftAVX2, QuantizeRight: quantizeRightAVX2,
 		Transpose: transposeAVX, Round: roundAVX2, Pair: pair, Zip: zipAVX2, Widen: withTail(widenAVX2),
 		Add: addAVX2, Mul: mulAVX2, MulAdd: mulAddAVX2, Affine: affineAVX2, Axpy: axpyAVX2,
 		Sum: sumAVX2, Dot: dotAVX2, Max: maxAVX2,
@@ -46,8 +53,7 @@ func blockCols(level2, tileWidth int) int {
 	if level2 <= 0 {
 		level2 = 1 << 20
 	}
-	const most = 256 // wider blocks leave a layer too few to share among threads
-	cols := min(level2/2/(4*blockDepth), most)
+	cols := min(level2/2/(4*blockDepth), MostBlockCols)
 	return max(1, cols/tileWidth) * tileWidth
 }
 

@@ -12,6 +12,7 @@ const plainLanes = 4
 func plain() *Set {
 	return &Set{
 		Name: "plain Go", Lanes: plainLanes, Tiles: []TileFunc{tile}, BlockCols: 64, BlockDepth: 512,
+		ByteTiles: []TileFunc{byteTile(plainLanes)}, QuantizeLeft: quantize, QuantizeRight: quantize,
 		Transpose: transpose, Round: round, Pair: pair, Zip: zip, Widen: widen,
 		Add: add, Mul: mul, MulAdd: mulAdd, Affine: affine, Axpy: axpy, Sum: sum, Dot: dot, Max: maximum,
 		Exp: exp, GELU: gelu, TanhGELU: tanhGELU, SiLU: silu, Dropout: dropout, Adam: adam,

@@ -9,6 +9,9 @@ package simd
 // TileRows is the most rows that a TileFunc computes.
 const TileRows = 6
 
+// MostBlockCols bounds a product's block. Wider ones leave a layer too few to share among threads.
+const MostBlockCols = 256
+
 // A TileFunc computes up to TileRows rows and a fixed number of columns of a product:
 //
 //	c[i·ldc + j] = start[i·lds + j] + Σ a[i·lda + p·step]·b[p·ldb + j],  p < depth
@@ -27,6 +30,11 @@ type Set struct {
 	// PairTiles are Tiles for operands whose elements each hold two bfloat16,
 	// consecutive in depth. It is nil without an instruction for them.
 	PairTiles []TileFunc
+	// ByteTiles are Tiles for operands in blocks of int8, which QuantizeLeft and QuantizeRight make. Their step is 1,
+	// their ldb is Width, and their depth is whole blocks. FastBytes says that they outrun the others.
+	ByteTiles                   []TileFunc
+	QuantizeLeft, QuantizeRight QuantizeFunc
+	FastBytes                   bool
 	// A product keeps BlockCols × BlockDepth elements of b in the level 2 cache.
 	BlockCols, BlockDepth int
 

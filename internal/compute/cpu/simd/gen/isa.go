@@ -58,9 +58,9 @@ func (s isa) table(name string, words ...uint32) Mem {
 	return s.pool[name]
 }
 
-func (s isa) bits(u uint32) vector {
-	return s.op(VBROADCASTSS, s.table(fmt.Sprintf("c%08x", u), u))
-}
+func (s isa) word(u uint32) Mem { return s.table(fmt.Sprintf("c%08x", u), u) }
+
+func (s isa) bits(u uint32) vector { return s.op(VBROADCASTSS, s.word(u)) }
 
 func (s isa) float(x float64) vector { return s.bits(math.Float32bits(float32(x))) }
 

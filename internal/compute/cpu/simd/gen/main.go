@@ -17,10 +17,15 @@ func main() {
 	for vectors := 1; vectors <= 4; vectors++ {
 		avx512.tile("tile", vectors, fma)
 		avx512.tile("pairTile", vectors, dotPairs)
+		avx512.byteTile("byteTile", vectors, 4, false)
+		avx512.byteTile("vnniTile", vectors, 4, true)
 	}
 	for vectors := 1; vectors <= 2; vectors++ {
 		avx2.tile("tile", vectors, fma)
+		avx2.byteTile("byteTile", vectors, 2, false)
 	}
+	avx2.quantize("quantizeLeft", true)
+	avx2.quantize("quantizeRight", false)
 	transposeBlocks()
 	avx512.narrow()
 	for _, s := range []isa{avx512, avx2} {

@@ -37,24 +37,35 @@ func dotPairs(a, b, acc reg.Physical) {
 	Instruction(&ir.Instruction{Opcode: "WORD", Operands: []Op{U16(modRM<<8 | 0x52)}})
 }
 
-// tile emits a simd.TileFunc. It always computes tileRows rows: those past the
-// last real one read that row again and are not stored.
-func (s isa) tile(name string, vectors int, multiply func(a, b, acc reg.Physical)) {
-	s.begin(
-		fmt.Sprint(name, vectors),
-		"func(c *float32, ldc int, a *float32, lda, step int, b *float32, ldb int, "+
-			"start *float32, lds, rows, depth, ahead int)",
-	)
-	size := 4 * s.lanes
-	acc := func(i, j int) reg.Physical { return s.register(i*vectors + j) }
-	fromB := func(j int) reg.Physical { return s.register(tileRows*vectors + j) }
-	fromA := func(i int) reg.Physical { return s.register((tileRows+1)*vectors + i%2) }
+const tileSignature = "func(c *float32, ldc int, a *float32, lda, step int, b *float32, ldb int, " +
+	"start *float32, lds, rows, depth, ahead int)"
 
+// A tiling is what all tiles share. They always compute tileRows rows: those past the last real one read that row
+// again and are not stored.
+type tiling struct {
+	isa
+	vectors int
+}
+
+func (t tiling) acc(i, j int) reg.Physical { return t.register(i*t.vectors + j) }
+func (t tiling) fromB(j int) reg.Physical  { return t.register(tileRows*t.vectors + j) }
+func (t tiling) fromA(i int) reg.Physical  { return t.register((tileRows+1)*t.vectors + i%2) }
+
+func (t tiling) eachSum(do func(i, j int)) {
+	for i := range tileRows {
+		for j := range t.vectors {
+			do(i, j)
+		}
+	}
+}
+
+// start zeroes the sums, and returns the offset of each row of a.
+func (t tiling) start() (offsets [tileRows]reg.Register) {
+	size := 4 * t.lanes
 	rows := Load(Param("rows"), GP64())
 	lda := byteStride("lda")
 	c := Load(Param("c"), GP64())
 	ldc := byteStride("ldc")
-	var offsets [tileRows]reg.Register
 	for i := range offsets {
 		offsets[i] = GP64()
 		if i == 0 {
@@ -64,43 +75,24 @@ func (s isa) tile(name string, vectors int, multiply func(a, b, acc reg.Physical
 			CMPQ(rows, U8(i))
 			CMOVQLE(offsets[i-1], offsets[i])
 		}
-		for j := range vectors {
-			VXORPS(acc(i, j), acc(i, j), acc(i, j))
+		for j := range t.vectors {
+			VXORPS(t.acc(i, j), t.acc(i, j), t.acc(i, j))
 			if j*size%64 == 0 {
 				PREFETCHT1(Mem{Base: c, Disp: j * size})
 			}
 		}
 		ADDQ(ldc, c)
 	}
+	return offsets
+}
 
-	a := Load(Param("a"), GP64())
-	step := byteStride("step")
-	b := Load(Param("b"), GP64())
-	ldb := byteStride("ldb")
-	depth := Load(Param("depth"), GP64())
-	ahead := byteStride("ahead")
-	Instruction(&ir.Instruction{Opcode: "PCALIGN", Operands: []Op{U8(64)}})
-	Label("deeper")
-	for j := range vectors {
-		VMOVUPS(Mem{Base: b, Disp: j * size}, fromB(j))
-	}
-	for i := range tileRows {
-		VBROADCASTSS(Mem{Base: a, Index: offsets[i], Scale: 1}, fromA(i))
-		for j := range vectors {
-			multiply(fromA(i), fromB(j), acc(i, j))
-		}
-	}
-	PREFETCHT1(Mem{Base: a, Index: ahead, Scale: 1})
-	ADDQ(step, a)
-	ADDQ(ldb, b)
-	DECQ(depth)
-	JNZ(LabelRef("deeper"))
-
+// finish adds start to the sums, stores them and returns.
+func (t tiling) finish() {
 	eachRow := func(base, stride reg.Register, exit LabelRef, do func(at Mem, v reg.Physical)) {
 		rows := Load(Param("rows"), GP64())
 		for i := range tileRows {
-			for j := range vectors {
-				do(Mem{Base: base, Disp: j * size}, acc(i, j))
+			for j := range t.vectors {
+				do(Mem{Base: base, Disp: j * 4 * t.lanes}, t.acc(i, j))
 			}
 			if i < tileRows-1 {
 				DECQ(rows)
@@ -117,4 +109,34 @@ func (s isa) tile(name string, vectors int, multiply func(a, b, acc reg.Physical
 	eachRow(start, lds, "store", func(at Mem, v reg.Physical) { VADDPS(at, v, v) })
 	eachRow(Load(Param("c"), GP64()), byteStride("ldc"), "done", func(at Mem, v reg.Physical) { VMOVUPS(v, at) })
 	end()
+}
+
+// tile emits a simd.TileFunc.
+func (s isa) tile(name string, vectors int, multiply func(a, b, acc reg.Physical)) {
+	s.begin(fmt.Sprint(name, vectors), tileSignature)
+	t := tiling{isa: s, vectors: vectors}
+	offsets := t.start()
+	a := Load(Param("a"), GP64())
+	step := byteStride("step")
+	b := Load(Param("b"), GP64())
+	ldb := byteStride("ldb")
+	depth := Load(Param("depth"), GP64())
+	ahead := byteStride("ahead")
+	Instruction(&ir.Instruction{Opcode: "PCALIGN", Operands: []Op{U8(64)}})
+	Label("deeper")
+	for j := range vectors {
+		VMOVUPS(Mem{Base: b, Disp: j * 4 * s.lanes}, t.fromB(j))
+	}
+	for i := range tileRows {
+		VBROADCASTSS(Mem{Base: a, Index: offsets[i], Scale: 1}, t.fromA(i))
+		for j := range vectors {
+			multiply(t.fromA(i), t.fromB(j), t.acc(i, j))
+		}
+	}
+	PREFETCHT1(Mem{Base: a, Index: ahead, Scale: 1})
+	ADDQ(step, a)
+	ADDQ(ldb, b)
+	DECQ(depth)
+	JNZ(LabelRef("deeper"))
+	t.finish()
 }
