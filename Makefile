@@ -7,7 +7,7 @@ CUDA = $(CACHE)/cuda
 STAMP = -buildvcs=auto
 export CGO_ENABLED = 0
 
-.PHONY: build test test-cuda test-arm64 test-slurm test-llm test-mlflow lint dist bench fixtures gpu-check python
+.PHONY: build test standin test-cuda bench-host test-arm64 test-slurm test-llm test-mlflow lint dist bench fixtures gpu-check python
 
 build:
 	go build $(STAMP) ./cmd/runexp
@@ -15,13 +15,20 @@ build:
 test:
 	go test ./...
 
-# Needs g++, Python and x86-64 Linux, and no GPU.
-test-cuda:
+# These three need g++, Python and x86-64 Linux, and no GPU.
+ON_STANDIN = RUNEXP_TEST_CUDA=standin RUNEXP_TEST_CUDA_INCLUDE=$(CUDA)/nvidia/cu13/include CUDA_HOME= CUDA_PATH= \
+	LD_LIBRARY_PATH=$(CACHE)/standin/lib PYTHONPATH=$(CUDA) go test -count=1
+standin:
 	cmp -s tools/cuda-requirements.txt $(CUDA)/installed || { rm -rf $(CUDA) && \
 		python3 -m pip install -q --no-deps --target $(CUDA) -r tools/cuda-requirements.txt && cp tools/cuda-requirements.txt $(CUDA)/installed; }
 	internal/compute/cuda/testdata/standin/build.sh $(CACHE)/standin $(CUDA)/nvidia/cu13/include
-	RUNEXP_TEST_CUDA=standin RUNEXP_TEST_CUDA_INCLUDE=$(CUDA)/nvidia/cu13/include CUDA_HOME= CUDA_PATH= \
-		LD_LIBRARY_PATH=$(CACHE)/standin/lib PYTHONPATH=$(CUDA) go test -count=1 -run CUDA ./internal/compute/cuda/... ./internal/devices ./models ./train ./cmd/runexp
+
+test-cuda: standin
+	$(ON_STANDIN) -run CUDA ./internal/compute/cuda/... ./internal/devices ./models ./train ./cmd/runexp
+
+# Also needs RUNEXP_DATA.
+bench-host: standin
+	RUNEXP_TEST_HUB=1 $(ON_STANDIN) -run xxx -bench HostsShare ./experiments
 
 # Needs qemu-user, and Debian's libc6-arm64-cross. The NEON kernels are the plain ones but for the products.
 ON_ARM64 = GOARCH=arm64 go test -exec 'qemu-aarch64 -L /usr/aarch64-linux-gnu'

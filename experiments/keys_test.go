@@ -13,7 +13,7 @@ import (
 	. "runexp/internal/testenv"
 )
 
-// harmless returns the keys, or their starts, that change no prediction.
+// harmless returns the keys, or their starts, that change no run.
 func harmless() map[string]string {
 	return map[string]string{
 		"name":           "names the report's folder",
@@ -30,6 +30,8 @@ func harmless() map[string]string {
 		"data.keep_zeros": "gives grades, which are in the name",
 
 		"sampling.timeout": "only says when to give up",
+
+		"predict.precision": "names the evaluations, and changes no run",
 
 		"cost.fitted_to": "only says where the costs came from",
 

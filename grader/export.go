@@ -1,6 +1,10 @@
 package grader
 
-import "context"
+import (
+	"context"
+
+	"runexp/train"
+)
 
 // An Export is a saved grader that keeps the answers it learned from, so that it can learn from more.
 type Export struct {
@@ -9,5 +13,5 @@ type Export struct {
 	// Graded are the answers that it learned from. Their ids need not be those of any sheet.
 	Graded []Graded
 	// Fit opens the very models that the grader was saved with, and fits it to some answers, such as its own Graded.
-	Fit func(ctx context.Context, r Resources, graded []Graded) (Grader, error)
+	Fit func(ctx context.Context, r Resources, precision train.Precision, graded []Graded) (Grader, error)
 }

@@ -55,6 +55,8 @@ type Prediction struct {
 	Truncated bool
 	// Imitates says that the answer poses as a part of the model's prompt.
 	Imitates bool
+	// Int8 says that the answer was read in int8, and not again exactly.
+	Int8 bool
 	// Nearest are the graded answers to the same question that are most like this one, if the grader knows them.
 	Nearest []Neighbour
 	// Usage is zero unless a language model was asked.

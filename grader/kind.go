@@ -21,7 +21,7 @@ type Kind struct {
 	// A config sets them in a table that has the kind's name. A field of the type Place, or []Place, names a model.
 	Options func() any
 	// Reads has the keys, or their tables, that it heeds among those that only some kinds do: model, input, train,
-	// data.nli and data.missing_as_wrong. A Trainable heeds the grid in train without being listed.
+	// predict, data.nli and data.missing_as_wrong. A Trainable heeds the grid in train without being listed.
 	Reads []string
 	// IsExport reports whether a folder has one of its saved graders. It is nil unless its graders are Savers.
 	IsExport func(dir string) bool
@@ -66,6 +66,8 @@ type Spec struct {
 	NLI map[string]string
 	// Regression says to learn scores as a number, and not as ordered classes.
 	Regression bool
+	// Precision says how its graders read answers. Training and validation are always exact.
+	Precision train.Precision
 	// Training is the point of the grid that Fit trains with.
 	Training train.Settings
 	// Grid has all the points that a Trainable will be given, so that it can refuse one.

@@ -107,10 +107,11 @@ class Rival:
 
     def prediction(self, forward: Callable[..., torch.Tensor], by_length: bool, size: int) -> Pass:
         batches = self.batches(self.examples, size, by_length)
+        places = torch.tensor([len(e["Tokens"]) if by_length else 0 for e in self.examples]).argsort(stable=True).argsort()
 
         def run() -> dict[str, Any]:
             with torch.inference_mode(), self.autocast():
-                return {"Logits": torch.cat([forward(b["input_ids"], b["attention_mask"]) for b in batches]).tolist()}
+                return {"Logits": torch.cat([forward(b["input_ids"], b["attention_mask"]) for b in batches]).cpu()[places].tolist()}
 
         return run
 
@@ -143,22 +144,41 @@ class Rival:
     def sorted(self) -> Pass:
         return self.fastest(partial(self.prediction, self.logits, True))
 
-    def onnx(self) -> Pass:
+    def onnx(self, in_int8: bool = False) -> Pass:
         import onnxruntime
 
         batch, names = self.batches(self.examples, 4, False)[0], ["input_ids", "attention_mask"]
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = self.job["Threads"]
+        if in_int8:  # the optimizer knows this form of attention
+            self.model.set_attn_implementation("eager")
         with tempfile.TemporaryDirectory() as folder:
             axes = {name: {0: "batch", 1: "tokens"} for name in names}
             path = os.path.join(folder, "model.onnx")
             torch.onnx.export(self.model, tuple(batch[n] for n in names), path, input_names=names, dynamic_axes=axes, dynamo=False)
+            fused = self.fuse_and_round(path) if in_int8 else ""
             session = onnxruntime.InferenceSession(path, options)
 
         def forward(*inputs: torch.Tensor) -> torch.Tensor:
             return torch.from_numpy(session.run(None, {name: t.numpy() for name, t in zip(names, inputs, strict=True)})[0])
 
-        return self.fastest(partial(self.prediction, forward, True), (1, 4))
+        run = self.fastest(partial(self.prediction, forward, True), (1, 4))
+        self.remark += fused
+        return run
+
+    def int8(self) -> Pass:
+        return self.onnx(in_int8=True)
+
+    def fuse_and_round(self, path: str) -> str:
+        """Rewrite an ONNX file as ONNX Runtime's guide to transformers has it. Return what was fused."""
+        from onnx import TensorProto
+        from onnxruntime.quantization import quantize_dynamic
+        from onnxruntime.transformers.optimizer import optimize_model
+
+        model = optimize_model(path, "bert", self.model.config.num_attention_heads, self.model.config.hidden_size)
+        model.save_model_to_file(path + ".fused")
+        quantize_dynamic(path + ".fused", path, per_channel=True, reduce_range=True, extra_options={"DefaultTensorType": TensorProto.FLOAT})
+        return ", fused: " + str({name: n for name, n in model.get_fused_operator_statistics().items() if n})
 
     def reference(self) -> Pass:
         """Give the logits, and the losses of three epochs with dropout off."""
@@ -182,7 +202,7 @@ def serve() -> None:
     rival = Rival(json.loads(sys.stdin.readline()))
     run = getattr(rival, rival.job["Setup"])()
     versions = f"PyTorch {torch.__version__}, Transformers {transformers.__version__}."
-    if rival.job["Setup"] == "onnx":
+    if rival.job["Setup"] in ("onnx", "int8"):
         versions = f"ONNX Runtime {sys.modules['onnxruntime'].__version__}, whose memory includes the export."
     print("{}", file=replies)
     for _ in sys.stdin:

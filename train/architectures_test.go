@@ -81,7 +81,8 @@ func checkStates(t *testing.T, model string, want encoderFixture, tolerance floa
 	r := newRig(t, model, Expected{}, fp32(0))
 	Equal(t, "has texts", len(want.States) >= 3, true)
 	for text, state := range want.States {
-		means := Must(r.Embed(t.Context(), []models.Example{c.EncodeText(text, 512)}, models.PlainEncoder(c).Pool))(t)
+		examples := []models.Example{c.EncodeText(text, 512)}
+		means := Must(r.Embed(t.Context(), examples, models.PlainEncoder(c).Pool, false))(t)
 		near(t, model+": "+text, means[0][:len(state)], state, 0, tolerance)
 	}
 }

@@ -18,13 +18,13 @@ func TestADecoderReadsAQuestionOnceAndGivesTheSameBits(t *testing.T) {
 		r.examples = slices.Repeat(r.examples, 30)
 		var tokens float64
 		r.Progress = func(work float64) { tokens += work }
-		logits, states, err := r.States(t.Context(), r.examples)
+		logits, states, err := r.States(t.Context(), r.examples, false)
 		Check(t, err)
 		shared := tokens
 		for i := range r.examples {
 			r.examples[i].Shared = 0
 		}
-		wantLogits, wantStates, err := r.States(t.Context(), r.examples)
+		wantLogits, wantStates, err := r.States(t.Context(), r.examples, false)
 		Check(t, err)
 		Equal(t, model+"'s logits", logits, wantLogits)
 		Equal(t, model+"'s states", states, wantStates)

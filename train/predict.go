@@ -28,7 +28,11 @@ func (l Logits) Best() int { return max(0, slices.Index(l, slices.Max(l))) }
 // Predict returns the logits of each example, with dropout off. For an example with Others they are
 // the mean over it and them.
 func (t *Trainer) Predict(ctx context.Context, examples []models.Example) ([]Logits, error) {
-	forms, err := t.predict(ctx, allForms(examples))
+	return t.predictMeans(ctx, examples, false)
+}
+
+func (t *Trainer) predictMeans(ctx context.Context, examples []models.Example, inInt8 bool) ([]Logits, error) {
+	forms, err := t.predict(ctx, allForms(examples), inInt8)
 	if err != nil {
 		return nil, err
 	}
@@ -54,13 +58,14 @@ func meanLogits(all []Logits) Logits {
 }
 
 // predict ignores the examples' Others.
-func (t *Trainer) predict(ctx context.Context, examples []models.Example) (all []Logits, err error) {
+func (t *Trainer) predict(ctx context.Context, examples []models.Example, inInt8 bool) (all []Logits, err error) {
 	if t.predictor == nil {
 		t.predictor, err = t.buildPredictor(t.model.Forward)
 		if err != nil {
 			return nil, err
 		}
 	}
+	t.predictor.Int8 = inInt8
 	all = make([]Logits, len(examples))
 	return all, t.read(ctx, t.predictor, examples, func(rows [][]float32, places []int) { spread(all, rows, places) })
 }

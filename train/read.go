@@ -30,6 +30,10 @@ func (t *Trainer) buildPredictor(forward func(*nn.Graph) nn.Node) (*nn.Graph, er
 func (t *Trainer) read(
 	ctx context.Context, graph *nn.Graph, examples []models.Example, take func(rows [][]float32, places []int),
 ) error {
+	cost := 1.0
+	if graph.Int8 {
+		cost = Int8Cost(t.device.Info())
+	}
 	for places := range t.sharingBatches(ctx, examples) {
 		output, err := graph.Predict(&t.batch)
 		if err != nil {
@@ -40,7 +44,7 @@ func (t *Trainer) read(
 			return err
 		}
 		take(rows, places)
-		t.report(Cost(0, t.batch.Tokens()))
+		t.report(cost * Cost(0, t.batch.Tokens()))
 	}
 	return context.Cause(ctx)
 }

@@ -40,6 +40,8 @@ func (a app) instantFlags(c *cobra.Command, m *course.Machine) {
 	flags.StringToStringVar(&m.Source.Classes, "classes", nil,
 		"what a checkpoint's classes mean, as `LABEL_0=contradiction,...`")
 	flags.StringToStringVar(&m.NLI, "nli", nil, "the NLI class of each of your classes, as `good=entailment,...`")
+	flags.StringVar((*string)(&m.Precision), "precision", "auto",
+		"how answers are read: `auto` (in int8 where that is faster), exact or int8")
 	flags.StringVar(&m.Device, "device", "auto", "`auto`, cpu or cuda[:N]")
 }
 

@@ -8,6 +8,7 @@ import (
 	"runexp/grader/internal/instant"
 	"runexp/internal/compute"
 	"runexp/models"
+	"runexp/train"
 )
 
 // This file says which kind does each job for a teacher, who has no config to name one in.
@@ -28,7 +29,12 @@ func ReadExport(dir string) (*grader.Export, error) { return instant.ReadExport(
 // LoadCheckpoint returns the grader that a checkpoint is as it stands. It tells progress, if given, how many different
 // answers it has read.
 func LoadCheckpoint(
-	ctx context.Context, c *models.Checkpoint, metadata models.Metadata, d compute.Device, progress func(done, total int),
+	ctx context.Context,
+	c *models.Checkpoint,
+	metadata models.Metadata,
+	d compute.Device,
+	precision train.Precision,
+	progress func(done, total int),
 ) (grader.Grader, error) {
-	return crossencoder.Load(ctx, c, metadata, d, progress)
+	return crossencoder.Load(ctx, c, metadata, d, precision, progress)
 }

@@ -67,3 +67,12 @@ func At[T any, Place int | int32](items []T, places []Place) []T {
 	}
 	return picked
 }
+
+// EvenChunks cuts the items into the fewest chunks of at most some size, and makes those nearly equal.
+func EvenChunks[T any](items []T, most int) [][]T {
+	chunks := make([][]T, (len(items)+most-1)/most)
+	for i := range chunks {
+		chunks[i] = items[i*len(items)/len(chunks) : (i+1)*len(items)/len(chunks)]
+	}
+	return chunks
+}

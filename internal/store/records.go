@@ -131,6 +131,9 @@ type Evaluation struct {
 	Probabilities json.RawMessage `json:"probabilities"`
 	Truncated     int             `json:"truncated"`
 	Usage         Usage           `json:"usage,omitzero"`
+	// Int8 says that the set was read in int8. Rounded counts the answers that were not read again exactly.
+	Int8    bool `json:"int8,omitempty"`
+	Rounded int  `json:"rounded,omitempty"`
 	// CountedWrong are the places of the answers that got no grade, and were given a wrong one for that.
 	CountedWrong []int `json:"counted_wrong,omitempty"`
 	Work

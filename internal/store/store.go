@@ -37,7 +37,7 @@ func ID(parts ...any) string {
 	return fmt.Sprintf("%x", sum[:10])
 }
 
-// RunFile is the place of a run's record, as Path takes it. So are the three below.
+// RunFile is the place of a run's record, as Path takes it. So are the two below.
 func RunFile(id string) string { return "runs/" + id + ".json" }
 
 // SetFile is the place of a set's record.
@@ -46,10 +46,24 @@ func SetFile(id string) string { return "sets/" + id + ".json" }
 // DataFile is the place of a data set's copy.
 func DataFile(id string) string { return "data/" + id + ".json" }
 
-// EvaluationFile is the place of an evaluation.
-func EvaluationFile(run string, epoch int, set string) string {
-	return fmt.Sprintf("evaluations/%s-%d-%s.json", run, epoch, set)
+// An EvaluationName is all that tells one evaluation from another.
+type EvaluationName struct {
+	Run   string
+	Epoch int
+	Set   string
+	Int8  bool
 }
+
+// File returns its place.
+func (n EvaluationName) File() string {
+	if n.Int8 {
+		return fmt.Sprintf("evaluations/%s-%d-%s-int8.json", n.Run, n.Epoch, n.Set)
+	}
+	return fmt.Sprintf("evaluations/%s-%d-%s.json", n.Run, n.Epoch, n.Set)
+}
+
+// File returns its place.
+func (e *Evaluation) File() string { return EvaluationName{e.Run, e.Epoch, e.Set, e.Int8}.File() }
 
 // Path returns a place inside the shared part of the store.
 func (s Store) Path(parts ...string) string {
@@ -72,20 +86,18 @@ func (s Store) Run(id string) (*Run, error) { return read[Run](s.Path(RunFile(id
 func (s Store) PutRun(r *Run) error { return s.put(r.File(), r) }
 
 // Evaluation reads an evaluation.
-func (s Store) Evaluation(run string, epoch int, set string) (*Evaluation, error) {
-	return read[Evaluation](s.Path(EvaluationFile(run, epoch, set)))
+func (s Store) Evaluation(n EvaluationName) (*Evaluation, error) {
+	return read[Evaluation](s.Path(n.File()))
 }
 
 // HasEvaluation is quick, and takes a damaged record for a good one.
-func (s Store) HasEvaluation(run string, epoch int, set string) bool {
-	_, err := os.Stat(s.Path(EvaluationFile(run, epoch, set)))
+func (s Store) HasEvaluation(n EvaluationName) bool {
+	_, err := os.Stat(s.Path(n.File()))
 	return err == nil
 }
 
 // PutEvaluation writes an evaluation.
-func (s Store) PutEvaluation(e *Evaluation) error {
-	return s.put(EvaluationFile(e.Run, e.Epoch, e.Set), e)
-}
+func (s Store) PutEvaluation(e *Evaluation) error { return s.put(e.File(), e) }
 
 // Set reads a set.
 func (s Store) Set(id string) (*Set, error) { return read[Set](s.Path(SetFile(id))) }

@@ -45,7 +45,7 @@ type contender struct {
 
 func (o options) start(j job) (*contender, error) {
 	c := &contender{process: exec.Command(o.python, o.script)}
-	if slices.Contains([]string{"train", "predict", "parity"}, j.Setup) {
+	if slices.Contains([]string{"train", "predict", "guarded", "parity"}, j.Setup) {
 		c.process = exec.Command(os.Args[0], "-worker")
 	}
 	c.process.Stderr = os.Stderr
@@ -57,6 +57,11 @@ func (o options) start(j job) (*contender, error) {
 	}
 	_, err := c.ask(j)
 	return c, err
+}
+
+func (c *contender) close() {
+	_ = c.in.Close()
+	_ = c.process.Wait()
 }
 
 // ask sends one line, and waits for the reply.
@@ -79,10 +84,7 @@ func (o options) alternate(a, b job, between func()) ([][2]reply, error) {
 		if err != nil {
 			return nil, err
 		}
-		defer func() {
-			_ = c.in.Close()
-			_ = c.process.Wait()
-		}()
+		defer c.close()
 		pair[i] = c
 	}
 	replies := make([][2]reply, o.rounds)
@@ -122,7 +124,7 @@ func serve(ctx context.Context) error {
 		return err
 	}
 	s := j.settings()
-	if j.Setup == "predict" {
+	if j.Setup == "predict" || j.Setup == "guarded" {
 		s.Epochs = 0
 	}
 	t, err := train.NewFor(ctx, c, d, &s)
@@ -136,6 +138,11 @@ func serve(ctx context.Context) error {
 	examples := j.Examples
 	if j.Device == "cpu" {
 		examples = examples[:min(len(examples), 16)]
+	}
+	if j.Setup == "guarded" { // so few would be read exactly
+		if _, err := t.PredictInt8(ctx, examples); err != nil {
+			return err
+		}
 	}
 	for {
 		r, err := j.pass(ctx, t, examples)
@@ -187,6 +194,9 @@ func (j job) pass(ctx context.Context, t *train.Trainer, examples []models.Examp
 		}
 	}
 	start := time.Now()
+	if j.Setup == "guarded" {
+		return guardedPass(ctx, t, examples)
+	}
 	if j.Setup != "train" {
 		r.Logits, err = t.Predict(ctx, examples)
 		if err != nil {

@@ -37,9 +37,9 @@ func main() {
 	flag.StringVar(&o.models, "models", "small,large,t5,smollm2,modernbert,bart,electra,xlnet",
 		"some of these names, or else hub ids or folders")
 	flag.StringVar(&o.data, "data", "scientsbank,beetle", "data sets")
-	flag.StringVar(&o.test, "test", "", "a whole test set, such as ua, in place of the examples")
-	flag.StringVar(&o.rivals, "rivals", "thesis,best,sorted,onnx,trainer,optuna",
-		"for training: thesis, best; for prediction: sorted, onnx; for a whole sweep: trainer, optuna")
+	flag.StringVar(&o.test, "test", "", "whole test sets, such as ua,uq, in place of the examples")
+	flag.StringVar(&o.rivals, "rivals", "thesis,best,sorted,onnx,int8,trainer,optuna",
+		"for training: thesis, best; for prediction: sorted, onnx, int8; for a whole sweep: trainer, optuna")
 	flag.StringVar(&o.device, "device", "cpu", "cpu or cuda")
 	flag.StringVar(&o.precision, "precision", "fp32", "fp32 or bf16, for both sides")
 	flag.IntVar(&o.examples, "examples", 32, "in a pass; a window is 32")
@@ -151,14 +151,17 @@ func median(x []float64) float64 {
 // compare adds a row for each rival.
 func (o options) compare(t *table.Table, w *workload, host *cpu.Device) error {
 	for rival := range strings.SplitSeq(o.rivals, ",") {
-		if slices.Contains([]string{"thesis", "onnx"}, rival) && w.isLaterFamily() {
+		if slices.Contains([]string{"thesis", "onnx", "int8"}, rival) && w.isLaterFamily() {
 			continue
 		}
 		task := "predict"
 		passes := 1.0
-		if rival == "thesis" || rival == "best" {
+		switch rival {
+		case "thesis", "best":
 			task = "train"
 			passes = 3
+		case "int8":
+			task = "guarded"
 		}
 		var peak float64
 		replies, err := o.alternate(o.job(w, task), o.job(w, rival), func() {
@@ -177,7 +180,7 @@ func (o options) compare(t *table.Table, w *workload, host *cpu.Device) error {
 		}
 		share := ""
 		last := replies[len(replies)-1]
-		if peak > 0 && (task == "train" || !w.decoder) { // in prediction a decoder skips tokens
+		if peak > 0 && (task == "train" || task == "predict" && !w.decoder) { // in prediction a decoder skips tokens
 			share = fmt.Sprintf("%.0f%%", 100*passes*w.flops/median(ours)/peak)
 		}
 		row := []any{
@@ -196,6 +199,11 @@ func (o options) compare(t *table.Table, w *workload, host *cpu.Device) error {
 		log.Println(append(row, last[1].Remark)...)
 		t.Add(row...)
 		t.Note("%s", last[1].Versions)
+		if task == "guarded" {
+			if err := o.noteAgreement(t, w, last); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"runexp/data"
 	"runexp/internal/hub"
@@ -85,7 +86,10 @@ func (o options) workload(ctx context.Context, name, set string) (*workload, err
 	shuffled := rng.Order(d.Train, func(a data.Answer) string { return a.ID }, 1, "bench")
 	answers := shuffled[:min(o.examples, len(shuffled))]
 	if o.test != "" {
-		answers = d.Tests[o.test]
+		answers = nil
+		for test := range strings.SplitSeq(o.test, ",") {
+			answers = append(answers, d.Tests[test]...)
+		}
 	}
 	if len(answers) == 0 {
 		return nil, fmt.Errorf("%s has no test set %s", set, o.test)

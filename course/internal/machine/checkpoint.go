@@ -39,7 +39,7 @@ func (m *Machine) openCheckpoint(ctx context.Context, book *answersheet.Book, ha
 		if progress := m.options.Reporter(); progress != nil {
 			report = func(done, total int) { progress("grading", done, total) }
 		}
-		return failed(kinds.LoadCheckpoint(ctx, checkpoint, metadata, m.device, report))
+		return failed(kinds.LoadCheckpoint(ctx, checkpoint, metadata, m.device, m.options.precision(), report))
 	}
 	if !metadata.Template.Reads("reference") {
 		return nil

@@ -72,7 +72,7 @@ func (o Options) CheckNLI(classes []string) error {
 // newLearner opens the instant grader for a training set's labels and scales.
 func (m *Machine) newLearner(ctx context.Context, set *class.TrainingSet) (grader.Learner, error) {
 	o := m.options
-	spec := grader.Spec{Labels: set.Labels, Scales: set.Scales, Template: usualTemplate()}
+	spec := grader.Spec{Labels: set.Labels, Scales: set.Scales, Template: usualTemplate(), Precision: o.precision()}
 	checkpoint := grader.Place{Written: o.Checkpoint, Resolved: o.Checkpoint}
 	spec.Model = grader.Model{Place: checkpoint, Classes: o.Source.Classes}
 	spec.NLI = maps.Clone(o.NLI) // on the page, the teacher may give the classes other names
@@ -135,7 +135,8 @@ func (m *Machine) openExport(book *answersheet.Book) error {
 		return !regraded[content{a.Question.ID, a.Question.Text, wording.Exact(a.Text)}]
 	})
 	m.fit = func(ctx context.Context, set *class.TrainingSet) (grader.Grader, error) {
-		return failed(export.Fit(ctx, m.resources(), slices.Concat(m.Examples, m.inputs.graded(set.Answers))))
+		graded := slices.Concat(m.Examples, m.inputs.graded(set.Answers))
+		return failed(export.Fit(ctx, m.resources(), m.options.precision(), graded))
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"runexp/course/internal/class"
@@ -18,6 +19,7 @@ import (
 	"runexp/internal/devices"
 	"runexp/internal/scheme"
 	"runexp/models"
+	"runexp/train"
 )
 
 // Options say what grades.
@@ -30,9 +32,10 @@ type Options struct {
 	// ScoredOn are the SemEval corpora that the instant grader is measured on, which its prior must not have seen.
 	ScoredOn []string
 
-	Device   string                                               // "auto", "cpu" or "cuda[:N]"; "" is "auto"
-	NLI      map[string]string                                    // see models.Task
-	Progress func(task string, share float64, left time.Duration) // may be nil
+	Device    string                                               // "auto", "cpu" or "cuda[:N]"; "" is "auto"
+	Precision train.Precision                                      // how answers are read; "" is "auto"
+	NLI       map[string]string                                    // see models.Task
+	Progress  func(task string, share float64, left time.Duration) // may be nil
 }
 
 // Check refuses options that do not go together.
@@ -40,8 +43,13 @@ func (o Options) Check() error {
 	if o.Source.Name != "" && (o.Checkpoint != "" || o.Embeddings != "") {
 		return errors.New("--checkpoint and --embeddings are for the instant grader, so they do not go with --model")
 	}
+	if !slices.Contains(train.Precisions(), string(o.precision())) {
+		return fmt.Errorf("--precision %s: must be auto, exact or int8", o.Precision)
+	}
 	return devices.Valid(cmp.Or(o.Device, "auto"))
 }
+
+func (o Options) precision() train.Precision { return cmp.Or(o.Precision, train.Auto) }
 
 // Asks reports whether they name a grader that knows which grades would help it most.
 func (o Options) Asks() bool { return o.Source.Name == "" || kinds.IsExport(o.Source.Name) }
@@ -136,6 +144,9 @@ func (m *Machine) Fit(ctx context.Context, set *class.TrainingSet) (_ grader.Gra
 			if err != nil {
 				return nil, &OpenError{Err: err}
 			}
+		}
+		if err := m.options.precision().Check(m.device.Info()); err != nil {
+			return nil, &OpenError{Err: fmt.Errorf("--precision: %w", err)}
 		}
 		if err := m.closeGrader(); err != nil {
 			return nil, err

@@ -22,7 +22,7 @@ const (
 // knownName matches the only names that a bundle has. None of them leaves a folder.
 var knownName = regexp.MustCompile(
 	`^(bundle\.json|config\.toml|manifest\.json|README\.txt|` +
-		`(data|_store/(runs|rungs|evaluations|sets|data))/[0-9a-f-]+\.json)$`)
+		`(data|_store/(runs|rungs|evaluations|sets|data))/[0-9a-f-]+(-int8)?\.json)$`)
 
 // A Bundle has been read whole, and each of its files is as it was written.
 type Bundle struct {

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"runexp/data"
-	"runexp/internal/overwrite"
 	"runexp/internal/lists"
+	"runexp/internal/overwrite"
 	"runexp/internal/store"
 	"runexp/internal/version"
 	"runexp/results"
@@ -273,7 +273,7 @@ func (p *packer) packCell(c *results.Cell) cell {
 			if p.source.Lean {
 				v = lean(*v)
 			}
-			packed.Evaluation = p.put(storeFolder+store.EvaluationFile(v.Run, v.Epoch, v.Set), v, store.Version)
+			packed.Evaluation = p.put(storeFolder+v.File(), v, store.Version)
 			p.copySets(o.Corpus, v.Set)
 		}
 		if o.Run != nil {

@@ -15,6 +15,7 @@ import (
 	"runexp/internal/compute"
 	"runexp/internal/slurm"
 	"runexp/results"
+	"runexp/train"
 )
 
 // A Config is an experiment.
@@ -24,6 +25,7 @@ type Config struct {
 	Path, BuiltIn string
 	Seeds         []int64
 	Precision     compute.Precision
+	Predict       train.Precision // how test sets are read
 	Variants      []*Variant
 
 	KeepWeights  bool // of the winners, after they have been tested
@@ -88,6 +90,7 @@ func readGlobal(r *reader) *Config {
 		Name:         one(r, "name", folderName),
 		Seeds:        one(r, "seeds", seeds),
 		Precision:    compute.Precision(one(r, "train.precision", choice("auto", "fp32", "bf16"))),
+		Predict:      train.Precision(cmp.Or(one(r, "predict.precision", choice(train.Precisions()...)), "auto")),
 		KeepWeights:  one(r, "store.keep_weights", boolean),
 		SaveEvery:    cmp.Or(one(r, "store.save_every", duration), 15*time.Minute),
 		OnValidation: one(r, "data.score_on", choice("test", "validation")) == "validation",

@@ -28,6 +28,7 @@ func readSource(f file, overrides []string) (*source, error) {
 	if err := s.addFile(file{path: defaults, embedded: true}, nil); err != nil {
 		return nil, err
 	}
+	s.remove("predict") // only the thesis is read exactly
 	before := s.values
 	if err := s.addFile(f, nil); err != nil {
 		return nil, err

@@ -13,6 +13,7 @@ import (
 	"runexp/grader"
 	"runexp/internal/store"
 	"runexp/internal/version"
+	"runexp/train"
 )
 
 // This file makes the records of runs and of their predictions, which are the same for every kind of grader.
@@ -97,8 +98,12 @@ func evaluate(ctx context.Context, g grader.Grader, at plan.Checkpoint, s *plan.
 		if p.Truncated {
 			record.Truncated++
 		}
+		if p.Int8 {
+			record.Rounded++
+		}
 		record.Usage.Add(p.Usage)
 	}
+	record.Int8 = record.Rounded > 0 || at.Run.Cell.Precision == train.Int8
 	record.Probabilities, err = json.Marshal(probabilitiesOf(predictions, labels))
 	return record, err
 }

@@ -3,7 +3,6 @@ package execute
 import (
 	"context"
 	"os"
-	"slices"
 
 	"runexp/experiments/internal/plan"
 	"runexp/experiments/internal/stored"
@@ -11,10 +10,8 @@ import (
 	"runexp/internal/atomicfile"
 	"runexp/internal/lists"
 	"runexp/internal/store"
+	"runexp/train"
 )
-
-// chunkSize is how many different answers are predicted between two writes.
-const chunkSize = 512
 
 // A resumable grader keeps a checkpoint's predictions on disk as they come, so that a test which is stopped goes on
 // midway. A chunk's file is named by its answers.
@@ -29,7 +26,7 @@ func (r *resumable) Predict(ctx context.Context, answers []grader.Answer) ([]gra
 	withoutID := func(a grader.Answer) grader.Answer { return grader.Answer{Text: a.Text, Question: a.Question} }
 	different := lists.Distinct(answers, withoutID)
 	found := map[grader.Answer]grader.Prediction{}
-	for chunk := range slices.Chunk(different, chunkSize) {
+	for _, chunk := range lists.EvenChunks(different, train.ChunkSize) {
 		isLast := len(found)+len(chunk) == len(different)
 		predictions, err := r.predictChunk(ctx, chunk, isLast)
 		if err != nil {
@@ -51,7 +48,8 @@ func (r *resumable) predictChunk(ctx context.Context, chunk []grader.Answer, isL
 	if isLast {
 		return r.Grader.Predict(ctx, chunk)
 	}
-	path := r.store.Path("weights", r.at.Name()+"-"+store.ID(chunk)+stored.PredictionsSuffix)
+	name := store.ID(chunk, r.at.Run.Cell.Precision)
+	path := r.store.Path("weights", r.at.Name()+"-"+name+stored.PredictionsSuffix)
 	r.files = append(r.files, path)
 	text, _ := os.ReadFile(path) // what is missing or damaged is computed again
 	if saved, err := store.Decode[[]grader.Prediction](path, text, store.Version); err == nil {

@@ -10,6 +10,7 @@ import (
 	"runexp/grader"
 	"runexp/internal/store"
 	. "runexp/internal/testenv"
+	"runexp/train"
 )
 
 // An echo labels an answer with its text, and fails once it has been given too many.
@@ -29,7 +30,7 @@ func (e *echo) Predict(_ context.Context, answers []grader.Answer) (all []grader
 func (*echo) Close() error { return nil }
 
 func TestAStoppedTestGoesOnAfterItsLastChunk(t *testing.T) {
-	const different = 2*chunkSize + 10
+	const different = 2*train.ChunkSize + 10
 	q := &grader.Question{ID: "bulb"}
 	var answers []grader.Answer
 	for i := range 2 * different {
@@ -38,13 +39,13 @@ func TestAStoppedTestGoesOnAfterItsLastChunk(t *testing.T) {
 	want := Must((&echo{most: len(answers)}).Predict(t.Context(), answers))(t)
 	s := store.Store{Dir: t.TempDir()}
 	at := plan.Checkpoint{Run: &plan.Run{ID: "run"}, Epoch: 1}
-	stopped := &resumable{Grader: &echo{most: chunkSize}, store: s, at: at}
+	stopped := &resumable{Grader: &echo{most: train.ChunkSize}, store: s, at: at}
 	Fails(t, Err(stopped.Predict(t.Context(), answers)), "stopped")
 
 	rest := &echo{most: different}
 	resumed := &resumable{Grader: rest, store: s, at: at}
 	Equal(t, "predictions", Must(resumed.Predict(t.Context(), answers))(t), want)
-	Equal(t, "answers read", rest.read, different-chunkSize)
+	Equal(t, "answers read", rest.read, different-train.ChunkSize)
 	resumed.discard()
 	Equal(t, "files left", s.List("weights"), nil)
 }

@@ -93,6 +93,9 @@ func (w *worker) chooseDevice(name string) error {
 	}
 	w.use(device)
 	w.fellBack = fellBack
+	if err := e.Config.Predict.Check(device.Info()); err != nil {
+		return e.Config.Variants[0].ErrorAt("predict.precision", err)
+	}
 	if e.Manifest.Precision == "" {
 		e.Manifest.Precision = string(device.Info().Precision)
 		e.Manifest.Fallback = fellBack

@@ -28,6 +28,8 @@ type Cell struct {
 	Seed     int64
 	Parent   *Cell // that it starts from
 	Learner  grader.Learner
+	// Precision is how its learner's graders read.
+	Precision train.Precision
 	// Augmenter is nil unless the cell has a sample, and its variant adds examples to that.
 	Augmenter *augment.Augmenter
 

@@ -286,15 +286,20 @@ func (d *drawer) add(c *Cell, tests []Test) error {
 
 // A learnerKey is all that a grader.Spec follows from. Cells that agree on it share their learner.
 type learnerKey struct {
-	variant  *config.Variant
-	corpus   *Corpus
-	zeroShot bool
-	start    grader.Learner
-	asks     bool // it is the variant's Asker
+	variant   *config.Variant
+	corpus    *Corpus
+	zeroShot  bool
+	start     grader.Learner
+	asks      bool // it is the variant's Asker
+	precision train.Precision
 }
 
 func (d *drawer) setLearners(c *Cell, tests []Test) error {
-	key := learnerKey{variant: c.Variant, corpus: c.Corpus, zeroShot: c.Train == nil}
+	c.Precision = train.Exact // a sample does not depend on int8, and so neither does the grader that chooses it
+	if heeds(c.Variant.Kind, "predict.precision") && (c.Active == nil || !sampling.IsActive(c.Strategy)) {
+		c.Precision = d.plan.Config.Predict
+	}
+	key := learnerKey{variant: c.Variant, corpus: c.Corpus, zeroShot: c.Train == nil, precision: c.Precision}
 	if c.Parent != nil {
 		key.start = c.Parent.Learner
 	}
@@ -335,6 +340,7 @@ func (d *drawer) learner(key learnerKey, tests []Test) (Learner, error) {
 		Template:      v.Template,
 		NLI:           v.NLI,
 		Regression:    v.Regression,
+		Precision:     key.precision,
 		Training:      v.Grid[0],
 		Grid:          v.Grid,
 		ReferenceSeed: v.ReferenceSeed,

@@ -57,7 +57,7 @@ func heeds(kind grader.Kind, key string) bool {
 	case key == "train.seed":
 		return !kind.External
 	case within(key, "model.name", "model.revision", "model.classes", "model.words", "input", "train", "data.nli"),
-		key == "data.missing_as_wrong":
+		within(key, "predict", "data.missing_as_wrong"):
 		return within(key, kind.Reads...)
 	}
 	return true

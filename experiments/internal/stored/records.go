@@ -11,6 +11,7 @@ import (
 	"runexp/internal/lists"
 	"runexp/internal/parallel"
 	"runexp/internal/store"
+	"runexp/train"
 )
 
 // Records reads and writes the records of a plan's runs, sets and evaluations.
@@ -24,9 +25,21 @@ type Records struct {
 }
 
 type evaluationKey struct {
-	run   string
-	epoch int
-	set   string
+	run       string
+	epoch     int
+	set       string
+	precision train.Precision
+}
+
+func keyOf(c plan.Checkpoint, s *plan.Set) evaluationKey {
+	return evaluationKey{run: c.Run.ID, epoch: c.Epoch, set: s.ID, precision: c.Run.Cell.Precision}
+}
+
+// nameOf returns the record that serves a key. "auto" takes an exact one, unless there is one in int8.
+func (r *Records) nameOf(key evaluationKey) store.EvaluationName {
+	name := store.EvaluationName{Run: key.run, Epoch: key.epoch, Set: key.set, Int8: true}
+	name.Int8 = key.precision == train.Int8 || key.precision == train.Auto && r.store.HasEvaluation(name)
+	return name
 }
 
 func newRecords(s store.Store, skim bool, note func(string, ...any)) *Records {
@@ -165,11 +178,11 @@ func (r *Records) Evaluation(c plan.Checkpoint, s *plan.Set) (*store.Evaluation,
 	if c.Run == nil {
 		return nil, nil
 	}
-	key := evaluationKey{run: c.Run.ID, epoch: c.Epoch, set: s.ID}
+	key := keyOf(c, s)
 	if r.evaluations[key] != nil {
 		return r.evaluations[key], nil
 	}
-	record, err := r.store.Evaluation(key.run, key.epoch, key.set)
+	record, err := r.store.Evaluation(r.nameOf(key))
 	r.evaluations[key] = record
 	return record, r.UnlessAbsent(err)
 }
@@ -184,13 +197,13 @@ func (r *Records) ReadEvaluations(cells []*plan.Cell) {
 				continue
 			}
 			for _, t := range ch.Tests {
-				keys = append(keys, evaluationKey{run: winner.Run.ID, epoch: winner.Epoch, set: t.ID})
+				keys = append(keys, keyOf(winner, t.Set))
 			}
 		}
 	}
 	keys = lists.Filter(keys, func(key evaluationKey) bool { return r.evaluations[key] == nil })
 	records := parallel.Map(keys, func(key evaluationKey) *store.Evaluation {
-		record, _ := r.store.Evaluation(key.run, key.epoch, key.set) // Evaluation names the fault
+		record, _ := r.store.Evaluation(r.nameOf(key)) // Evaluation names the fault
 		return record
 	})
 	for i, key := range keys {
@@ -209,7 +222,7 @@ func (r *Records) Untested(ch *plan.Choice) []plan.Test {
 	}
 	return lists.Filter(ch.Tests, func(t plan.Test) bool {
 		if r.skim {
-			return !r.store.HasEvaluation(winner.Run.ID, winner.Epoch, t.ID)
+			return !r.store.HasEvaluation(r.nameOf(keyOf(winner, t.Set)))
 		}
 		record, _ := r.Evaluation(winner, t.Set) // the test, or the report, meets the error again
 		return record == nil

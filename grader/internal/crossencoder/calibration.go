@@ -20,16 +20,19 @@ type start struct {
 	seed       int64  // of a new head
 }
 
-// untrainedLogits are those that one start has given, by the examples' tokens.
-type untrainedLogits map[string]train.Logits
+// untrainedLogits are those that one start has given.
+type untrainedLogits struct{ exact, inInt8 logitsCache }
 
-func (l *learner) untrainedFor(job grader.Job) untrainedLogits {
+// A logitsCache has logits by their examples' tokens.
+type logitsCache map[string]train.Logits
+
+func (l *learner) untrainedFor(job grader.Job) *untrainedLogits {
 	key := start{checkpoint: l.checkpoint, stage: job.Start}
 	if l.checkpoint.NewHead {
 		key.seed = job.Settings.Seed
 	}
 	if l.library.untrained[key] == nil {
-		l.library.untrained[key] = untrainedLogits{}
+		l.library.untrained[key] = &untrainedLogits{exact: logitsCache{}, inInt8: logitsCache{}}
 	}
 	return l.library.untrained[key]
 }
@@ -49,33 +52,44 @@ func (t *training) calibrate(ctx context.Context, examples []models.Example, hoo
 	return hooks.Epoch(1, train.Loss(calibration.Apply(logits), examples))
 }
 
-func (t *training) calibrated(c train.Calibration) logitsFunc {
+func calibrated(c train.Calibration, predict train.PredictFunc) train.PredictFunc {
 	return func(ctx context.Context, examples []models.Example) ([]train.Logits, error) {
-		logits, err := t.predictUntrained(ctx, examples)
+		logits, err := predict(ctx, examples)
 		return c.Apply(logits), err
 	}
 }
 
 // predictUntrained needs the weights of the job's start.
 func (t *training) predictUntrained(ctx context.Context, examples []models.Example) ([]train.Logits, error) {
+	return t.untrained.exact.predict(ctx, examples, t.trainer.Predict)
+}
+
+func (t *training) predictUntrainedInt8(ctx context.Context, examples []models.Example) ([]train.Logits, error) {
+	return t.untrained.inInt8.predict(ctx, examples, t.trainer.PredictInt8)
+}
+
+// predict computes only what the cache lacks.
+func (c logitsCache) predict(
+	ctx context.Context, examples []models.Example, compute train.PredictFunc,
+) ([]train.Logits, error) {
 	var unseen []models.Example
 	for _, e := range examples {
-		if t.untrained[tokensOf(e)] == nil {
+		if c[tokensOf(e)] == nil {
 			unseen = append(unseen, e)
 		}
 	}
 	if len(unseen) > 0 {
-		computed, err := t.trainer.Predict(ctx, unseen)
+		computed, err := compute(ctx, unseen)
 		if err != nil {
 			return nil, err
 		}
 		for i, e := range unseen {
-			t.untrained[tokensOf(e)] = computed[i]
+			c[tokensOf(e)] = computed[i]
 		}
 	}
 	logits := make([]train.Logits, len(examples))
 	for i, e := range examples {
-		logits[i] = t.untrained[tokensOf(e)]
+		logits[i] = c[tokensOf(e)]
 	}
 	return logits, nil
 }

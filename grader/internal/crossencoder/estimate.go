@@ -82,12 +82,17 @@ func (e *estimator) add(l *learner, w grader.Workload) (grader.Timing, error) {
 		SecondsPerWork: speed.SecondsPerCost(),
 		WeightBytes:    4 * int64(size.Parameters),
 	}
+	testCost := 1.0
+	if l.spec.Precision.Rounds(e.device.Info(), size) {
+		const reread = 0.1 // the usual share
+		testCost = train.Int8Cost(e.device.Info()) + reread
+	}
 	for _, set := range w.Tests {
 		tested, err := e.predict(l, size, set)
 		if err != nil {
 			return timing, err
 		}
-		duration := speed.Time(train.Cost(0, tested), 0, 0)
+		duration := speed.Time(testCost*train.Cost(0, tested), 0, 0)
 		timing.Tests = append(timing.Tests, duration)
 		timing.Total += duration
 	}

@@ -7,6 +7,7 @@ import (
 	"runexp/grader"
 	"runexp/models"
 	"runexp/sampling"
+	"runexp/train"
 )
 
 // A content is all that decides how an answer is read.
@@ -23,6 +24,7 @@ type input struct {
 	checkpoint *models.Checkpoint
 	metadata   models.Metadata
 	cache      exampleCache // nil where each answer is read only once
+	precision  train.Precision
 }
 
 // example pairs an answer with its question's references, and then with the graded ones.

@@ -24,8 +24,10 @@ import (
 func Kind() grader.Kind {
 	shared := newLibrary()
 	return grader.Kind{
-		Name:     "crossencoder",
-		Reads:    []string{"model.name", "model.revision", "model.classes", "model.words", "input", "train", "data.nli"},
+		Name: "crossencoder",
+		Reads: []string{
+			"model.name", "model.revision", "model.classes", "model.words", "input", "train", "predict", "data.nli",
+		},
 		IsExport: isExport,
 		Estimate: speeds{}.estimate,
 		OnDevice: true,
@@ -169,7 +171,7 @@ func (l *learner) input(sample grader.Sample) input {
 		AllReferences: l.spec.AllReferences,
 		Graded:        gradedReferences(l.spec, sample),
 	}
-	return input{checkpoint: l.checkpoint, metadata: metadata, cache: l.examples}
+	return input{checkpoint: l.checkpoint, metadata: metadata, cache: l.examples, precision: l.spec.Precision}
 }
 
 func (l *learner) Truncation(sample grader.Sample, answers []grader.Graded) (limit, truncated int) {

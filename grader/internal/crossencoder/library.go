@@ -19,14 +19,14 @@ import (
 type library struct {
 	plain     map[string]*models.Checkpoint
 	headed    map[string]*opened
-	untrained map[start]untrainedLogits
+	untrained map[start]*untrainedLogits
 }
 
 func newLibrary() *library {
 	return &library{
 		plain:     map[string]*models.Checkpoint{},
 		headed:    map[string]*opened{},
-		untrained: map[start]untrainedLogits{},
+		untrained: map[start]*untrainedLogits{},
 	}
 }
 

@@ -2,9 +2,9 @@ package crossencoder
 
 import (
 	"context"
+	"math"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"runexp/grader"
 	"runexp/grader/internal/grades"
@@ -14,16 +14,10 @@ import (
 	"runexp/train"
 )
 
-// chunkSize is how many answers are tokenized at a time. It bounds memory, and still fills a GPU.
-const chunkSize = 512
-
-// A logitsFunc gives a model's outputs, as train.Trainer's Predict does.
-type logitsFunc func(ctx context.Context, examples []models.Example) ([]train.Logits, error)
-
 // A model is the one path from answers to predictions, for experiments and for a teacher's sheet alike.
 type model struct {
 	input    input
-	logits   logitsFunc
+	guard    train.Guard // its Int8 is nil if the model reads exactly, and its Lead is unset
 	trainer  *train.Trainer
 	borrowed bool                  // the trainer is a training's, and stays open
 	progress func(done, total int) // may be nil
@@ -32,9 +26,14 @@ type model struct {
 // Load returns the grader that a checkpoint is as it stands, such as an exported one. It tells progress, if given,
 // how many different answers it has read.
 func Load(
-	ctx context.Context, c *models.Checkpoint, metadata models.Metadata, d compute.Device, progress func(done, total int),
+	ctx context.Context,
+	c *models.Checkpoint,
+	metadata models.Metadata,
+	d compute.Device,
+	precision train.Precision,
+	progress func(done, total int),
 ) (grader.Grader, error) {
-	m, err := load(ctx, input{checkpoint: c, metadata: metadata}, d, train.Settings{})
+	m, err := load(ctx, input{checkpoint: c, metadata: metadata, precision: precision}, d, train.Settings{})
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +51,15 @@ func load(ctx context.Context, in input, d compute.Device, s train.Settings) (*m
 		trainer.Close()
 		return nil, err
 	}
-	return &model{input: in, logits: trainer.Predict, trainer: trainer}, nil
+	return newModel(in, trainer, trainer.Predict, trainer.PredictInt8), nil
+}
+
+func newModel(in input, trainer *train.Trainer, exact, inInt8 train.PredictFunc) *model {
+	m := &model{input: in, trainer: trainer, guard: train.Guard{Exact: exact, Insist: in.precision == train.Int8}}
+	if trainer.Rounds(in.precision) {
+		m.guard.Int8 = inInt8
+	}
+	return m
 }
 
 // Predict reads each different answer to a question once.
@@ -60,7 +67,7 @@ func (m *model) Predict(ctx context.Context, answers []grader.Answer) ([]grader.
 	contentOf := func(a grader.Answer) content { return content{a.Question, a.Text} }
 	contents := lists.Distinct(answers, contentOf)
 	found := make(map[content]grader.Prediction, len(contents))
-	for chunk := range slices.Chunk(contents, chunkSize) {
+	for _, chunk := range lists.EvenChunks(contents, train.ChunkSize) {
 		if err := m.predict(ctx, chunk, found); err != nil {
 			return nil, err
 		}
@@ -80,16 +87,29 @@ func (m *model) predict(ctx context.Context, contents []content, into map[conten
 	for i, c := range contents {
 		examples[i] = m.input.example(c)
 	}
-	logits, err := m.logits(ctx, examples)
+	gradeOf := func(i int, logits train.Logits) (grader.Grade, error) {
+		return grades.OfLogits(m.input.checkpoint, logits, contents[i].question.Scale, m.input.metadata.Spread)
+	}
+	guard := m.guard
+	guard.Lead = func(i int, graded, under train.Logits) float64 {
+		of, err := gradeOf(i, graded)
+		in, otherErr := gradeOf(i, under)
+		if err != nil || otherErr != nil {
+			return math.NaN() // the exact reading decides
+		}
+		return grades.Lead(of, in, contents[i].question.Scale)
+	}
+	logits, rounded, err := guard.Predict(ctx, examples)
 	if err != nil {
 		return err
 	}
 	for i, c := range contents {
-		grade, err := grades.OfLogits(m.input.checkpoint, logits[i], c.question.Scale, m.input.metadata.Spread)
+		grade, err := gradeOf(i, logits[i])
 		if err != nil {
 			return err
 		}
-		into[c] = grader.Prediction{Grade: grade, Truncated: examples[i].Truncated, Imitates: examples[i].Imitates}
+		e := examples[i]
+		into[c] = grader.Prediction{Grade: grade, Truncated: e.Truncated, Imitates: e.Imitates, Int8: rounded[i]}
 	}
 	return nil
 }

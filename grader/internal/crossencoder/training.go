@@ -18,7 +18,7 @@ type training struct {
 	// The rest belong to the current job.
 	job         grader.Job
 	input       input
-	untrained   untrainedLogits
+	untrained   *untrainedLogits
 	resumed     bool               // RestoreState has just read a state
 	calibration *train.Calibration // that Train has fitted
 }
@@ -84,7 +84,7 @@ func (t *training) Validate(ctx context.Context, answers []grader.Graded) (grade
 	}
 	predict := t.trainer.Predict
 	if t.calibration != nil {
-		predict = t.calibrated(*t.calibration)
+		predict = calibrated(*t.calibration, t.predictUntrained)
 	}
 	logits, err := predict(ctx, examples)
 	if err != nil {
@@ -102,15 +102,16 @@ func (t *training) Validate(ctx context.Context, answers []grader.Graded) (grade
 }
 
 func (t *training) Grader(c grader.Checkpoint) grader.Grader {
-	m := &model{input: t.input, trainer: t.trainer, borrowed: true}
+	exact, inInt8 := t.trainer.Predict, t.trainer.PredictInt8
 	switch {
 	case c.Epoch == 0:
-		m.logits = t.predictUntrained
+		exact, inInt8 = t.predictUntrained, t.predictUntrainedInt8
 	case c.Record.Calibration != nil:
-		m.logits = t.calibrated(train.Calibration(*c.Record.Calibration))
-	default:
-		m.logits = t.trainer.Predict
+		calibration := train.Calibration(*c.Record.Calibration)
+		exact, inInt8 = calibrated(calibration, t.predictUntrained), calibrated(calibration, t.predictUntrainedInt8)
 	}
+	m := newModel(t.input, t.trainer, exact, inInt8)
+	m.borrowed = true
 	metadata := &m.input.metadata
 	if c.Epoch > 0 && len(metadata.Labels) == 1 {
 		metadata.Spread = spreadOf(c.Record.Epochs[c.Epoch-1])

@@ -33,6 +33,7 @@ func keyOf(texts ...string) key {
 type cache struct {
 	dir     string
 	width   int
+	inInt8  bool // how its vectors are computed
 	shelves map[key]map[key][]float32
 }
 

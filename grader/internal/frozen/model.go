@@ -2,6 +2,7 @@
 package frozen
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,7 +26,8 @@ const chunkSize = 512
 
 // A Host is what a model needs of its surroundings.
 type Host struct {
-	Device func() compute.Device
+	Device    func() compute.Device
+	Precision train.Precision
 	// Progress, if set, is told how many of the vectors that the cache lacked have been computed.
 	Progress func(done, total int)
 	Note     func(format string, args ...any)
@@ -47,11 +49,15 @@ type model struct {
 	host       Host
 	kind       string
 	width      int
-	compute    func(context.Context, *train.Trainer, []models.Example) ([][]float32, error)
+	compute    computeFunc
+	request    func(models.Texts) request // for the trial of int8
 
-	cache    *cache
-	readOnly bool // a write to the cache has failed
+	trainer  *train.Trainer // nil between calls
+	cache    *cache         // nil until the first call
+	readOnly bool           // a write to the cache has failed
 }
+
+type computeFunc func(ctx context.Context, t *train.Trainer, examples []models.Example, inInt8 bool) ([][]float32, error)
 
 // A request is for one vector.
 type request struct {
@@ -61,28 +67,53 @@ type request struct {
 
 // vectors returns each request's vector, which the caller must not change.
 func (m *model) vectors(ctx context.Context, requests []request) ([][]float32, error) {
-	if m.cache == nil {
-		precision := m.host.Device().Info().Precision
-		name := fmt.Sprintf("%.20s-%s-%s-%d.%d", m.checkpoint.Digest, m.kind, precision, compute.Numerics, version)
-		dir := filepath.Join(hub.UserCache(), "runexp", "features", name)
-		m.cache = &cache{dir: dir, width: m.width, shelves: map[key]map[key][]float32{}}
+	if len(requests) == 0 {
+		return nil, nil
 	}
-	if err := m.fill(ctx, m.lacking(requests)); err != nil {
+	defer m.unload()
+	if m.cache == nil {
+		chosen, err := m.choose(ctx)
+		if err := cmp.Or(err, context.Cause(ctx)); err != nil {
+			return nil, err
+		}
+		m.cache = chosen
+	}
+	return m.vectorsIn(ctx, m.cache, requests, m.host.Progress)
+}
+
+// InInt8 reports whether the vectors so far were computed in int8.
+func (m *model) InInt8() bool { return m.cache != nil && m.cache.inInt8 }
+
+func (m *model) newCache(inInt8 bool) *cache {
+	precision := string(m.host.Device().Info().Precision)
+	if inInt8 {
+		precision += "-int8"
+	}
+	name := fmt.Sprintf("%.20s-%s-%s-%d.%d", m.checkpoint.Digest, m.kind, precision, compute.Numerics, version)
+	dir := filepath.Join(hub.UserCache(), "runexp", "features", name)
+	return &cache{dir: dir, width: m.width, inInt8: inInt8, shelves: map[key]map[key][]float32{}}
+}
+
+// vectorsIn computes what a cache lacks. progress may be nil.
+func (m *model) vectorsIn(
+	ctx context.Context, c *cache, requests []request, progress func(done, total int),
+) ([][]float32, error) {
+	if err := m.fill(ctx, c, c.lacking(requests), progress); err != nil {
 		return nil, err
 	}
 	vectors := make([][]float32, len(requests))
 	for i, r := range requests {
-		vectors[i] = m.cache.shelf(r.shelf)[r.key]
+		vectors[i] = c.shelf(r.shelf)[r.key]
 	}
 	return vectors, nil
 }
 
 // lacking returns the requests that the cache cannot answer, each once, with a shelf's together.
-func (m *model) lacking(requests []request) []request {
+func (c *cache) lacking(requests []request) []request {
 	seen := map[[2]key]bool{}
 	lacking := lists.Filter(requests, func(r request) bool {
 		id := [2]key{r.shelf, r.key}
-		isNew := m.cache.shelf(r.shelf)[r.key] == nil && !seen[id]
+		isNew := c.shelf(r.shelf)[r.key] == nil && !seen[id]
 		if isNew {
 			seen[id] = true
 		}
@@ -92,27 +123,44 @@ func (m *model) lacking(requests []request) []request {
 	return lacking
 }
 
-func (m *model) fill(ctx context.Context, requests []request) error {
+// load puts the weights on the device, unless they are there.
+func (m *model) load(ctx context.Context) (err error) {
+	if m.trainer != nil {
+		return nil
+	}
+	m.trainer, err = train.NewFor(ctx, m.checkpoint, m.host.Device(), &train.Settings{})
+	if err == nil {
+		err = m.trainer.Reset(0)
+	}
+	if err != nil {
+		m.unload()
+	}
+	return err
+}
+
+func (m *model) unload() {
+	if m.trainer != nil {
+		m.trainer.Close()
+	}
+	m.trainer = nil
+}
+
+func (m *model) fill(ctx context.Context, c *cache, requests []request, progress func(done, total int)) error {
 	if len(requests) == 0 {
 		return nil
 	}
-	trainer, err := train.NewFor(ctx, m.checkpoint, m.host.Device(), &train.Settings{})
-	if err != nil {
-		return err
-	}
-	defer trainer.Close()
-	if err := trainer.Reset(0); err != nil {
+	if err := m.load(ctx); err != nil {
 		return err
 	}
 	unsaved := map[key]int{} // vectors, by shelf
-	defer func() { m.save(unsaved, 0) }()
+	defer func() { m.save(c, unsaved, 0) }()
 	done := 0
 	for chunk := range slices.Chunk(requests, chunkSize) {
 		examples := make([]models.Example, len(chunk))
 		for i, r := range chunk {
 			examples[i] = r.encode()
 		}
-		vectors, err := m.compute(ctx, trainer, examples)
+		vectors, err := m.compute(ctx, m.trainer, examples, c.inInt8)
 		if err != nil {
 			return err
 		}
@@ -120,13 +168,13 @@ func (m *model) fill(ctx context.Context, requests []request) error {
 			if slices.ContainsFunc(vectors[i], notFinite) {
 				return errors.New("the model's outputs are not numbers; its weights are damaged")
 			}
-			m.cache.shelf(r.shelf)[r.key] = vectors[i]
+			c.shelf(r.shelf)[r.key] = vectors[i]
 			unsaved[r.shelf]++
 		}
-		m.save(unsaved, 0.1) // so that a large shelf is not written again for every chunk
+		m.save(c, unsaved, 0.1) // so that a large shelf is not written again for every chunk
 		done += len(chunk)
-		if m.host.Progress != nil {
-			m.host.Progress(done, len(requests))
+		if progress != nil {
+			progress(done, len(requests))
 		}
 	}
 	return nil
@@ -135,13 +183,13 @@ func (m *model) fill(ctx context.Context, requests []request) error {
 func notFinite(x float32) bool { return math.IsNaN(float64(x)) || math.IsInf(float64(x), 0) }
 
 // save writes the shelves of which at least some share is new. Grading goes on without a cache that cannot be written.
-func (m *model) save(unsaved map[key]int, share float64) {
+func (m *model) save(c *cache, unsaved map[key]int, share float64) {
 	for shelf, n := range unsaved {
-		if m.readOnly || float64(n) < share*float64(len(m.cache.shelf(shelf))) {
+		if m.readOnly || float64(n) < share*float64(len(c.shelf(shelf))) {
 			continue
 		}
 		delete(unsaved, shelf)
-		if err := m.cache.save(shelf); err != nil {
+		if err := c.save(shelf); err != nil {
 			m.readOnly = true
 			m.host.Note("the features are not being cached, so the next command computes them again: %v", err)
 		}

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas32"
 
+	"runexp/internal/lists"
 	"runexp/internal/rng"
 	"runexp/models"
 	"runexp/train"
@@ -64,8 +65,8 @@ func NewNLI(c *models.Checkpoint, host Host) (*NLI, error) {
 	if contradiction < 0 {
 		contradiction = neutral
 	}
-	compute := func(ctx context.Context, t *train.Trainer, examples []models.Example) ([][]float32, error) {
-		logits, states, err := t.States(ctx, examples)
+	compute := func(ctx context.Context, t *train.Trainer, examples []models.Example, inInt8 bool) ([][]float32, error) {
+		logits, states, err := t.States(ctx, examples, inInt8)
 		if err != nil {
 			return nil, err
 		}
@@ -84,7 +85,9 @@ func NewNLI(c *models.Checkpoint, host Host) (*NLI, error) {
 		}
 		return vectors, nil
 	}
-	return &NLI{model{checkpoint: c, host: host, kind: "nli", width: stateStart + StateWidth, compute: compute}}, nil
+	n := &NLI{model{checkpoint: c, host: host, kind: "nli", width: stateStart + StateWidth, compute: compute}}
+	n.request = func(texts models.Texts) request { return n.requestOf(Pair{Texts: texts, MaxTokens: 512}) }
+	return n, nil
 }
 
 // newProjection returns random signs, the same for every model of a width. They keep cosines roughly as they are.
@@ -105,22 +108,22 @@ func project(projection blas32.General, state []float32) []float32 {
 	return projected
 }
 
+func (n *NLI) requestOf(p Pair) request {
+	t := n.template(p)
+	layout := fmt.Sprint(t.Premise, t.Hypothesis, t.MaxTokens, t.Separator) + t.Prompt
+	return request{
+		shelf: keyOf(p.Texts.Question),
+		key:   keyOf(layout, p.Texts.Answer, p.Texts.Reference),
+		encode: func() models.Example {
+			example, _ := n.checkpoint.Encode(t, p.Texts, "") // with no label there is no error
+			return example
+		},
+	}
+}
+
 // Read returns a reading of each pair.
 func (n *NLI) Read(ctx context.Context, pairs []Pair) ([]Reading, error) {
-	requests := make([]request, len(pairs))
-	for i, p := range pairs {
-		t := n.template(p)
-		layout := fmt.Sprint(t.Premise, t.Hypothesis, t.MaxTokens, t.Separator) + t.Prompt
-		requests[i] = request{
-			shelf: keyOf(p.Texts.Question),
-			key:   keyOf(layout, p.Texts.Answer, p.Texts.Reference),
-			encode: func() models.Example {
-				example, _ := n.checkpoint.Encode(t, p.Texts, "") // with no label there is no error
-				return example
-			},
-		}
-	}
-	vectors, err := n.vectors(ctx, requests)
+	vectors, err := n.vectors(ctx, lists.Map(pairs, n.requestOf))
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"runexp/grader"
 	. "runexp/internal/testenv"
+	"runexp/train"
 )
 
 // addModules makes an encoder's folder ask for the first token's state.
@@ -55,7 +56,7 @@ func TestAnExportReadsWithItsEncoderAsItDidWhenItWasSaved(t *testing.T) {
 	save()
 	Equal(t, "the pooling makes no difference", reflect.DeepEqual(want[0], want[1]), false)
 	for i, e := range exports {
-		m := Must(e.Fit(t.Context(), resources(t), sample))(t)
+		m := Must(e.Fit(t.Context(), resources(t), train.Auto, sample))(t)
 		Equal(t, "predictions", Must(m.Predict(t.Context(), answers))(t), want[i])
 	}
 

@@ -17,6 +17,7 @@ import (
 	"runexp/grader/internal/frozen"
 	"runexp/grader/internal/pinned"
 	"runexp/internal/lists"
+	"runexp/train"
 )
 
 // kindName is also that of its table in a config.
@@ -84,7 +85,7 @@ func ForTeacher(s grader.Spec, embeddings string, scoredOn []string) (grader.Lea
 
 // Reads returns the keys that it heeds outside its own table; see grader.Kind.
 func (o Options) Reads() []string {
-	keys := []string{"model.name", "model.revision", "model.classes", "data.nli", "input.max_tokens"}
+	keys := []string{"model.name", "model.revision", "model.classes", "data.nli", "input.max_tokens", "predict"}
 	if o.Stack > 0 {
 		return append(keys, "input", "train")
 	}
@@ -106,14 +107,19 @@ func (o Options) check() error {
 	return fault("stack", "must be a number from 0 to below 1")
 }
 
-// A library has the models that a kind's learners share, by their keys among the pins.
+// A library has the models that a kind's learners share.
 type library struct {
-	nli      map[string]*frozen.NLI
-	encoders map[string]*frozen.Encoder
+	nli      map[libraryKey]*frozen.NLI
+	encoders map[libraryKey]*frozen.Encoder
+}
+
+type libraryKey struct {
+	pin       string
+	precision train.Precision
 }
 
 func newLibrary() *library {
-	return &library{nli: map[string]*frozen.NLI{}, encoders: map[string]*frozen.Encoder{}}
+	return &library{nli: map[libraryKey]*frozen.NLI{}, encoders: map[libraryKey]*frozen.Encoder{}}
 }
 
 type learner struct {
@@ -175,10 +181,10 @@ func (l *learner) Open(ctx context.Context, r grader.Resources) error {
 
 // open gives the reader a source's model.
 func (l *learner) open(ctx context.Context, s source, r grader.Resources) error {
-	key := s.pinKey()
+	key := libraryKey{s.pinKey(), l.spec.Precision}
 	lib := l.library
 	if s.encoder && lib.encoders[key] == nil || !s.encoder && lib.nli[key] == nil {
-		if err := lib.add(ctx, s, r); err != nil {
+		if err := lib.add(ctx, key, s, r); err != nil {
 			return err
 		}
 	}
@@ -190,18 +196,18 @@ func (l *learner) open(ctx context.Context, s source, r grader.Resources) error 
 	return nil
 }
 
-func (lib *library) add(ctx context.Context, s source, r grader.Resources) error {
-	key := s.pinKey()
+func (lib *library) add(ctx context.Context, key libraryKey, s source, r grader.Resources) error {
 	host := frozen.HostOf(r, s.model.Written)
+	host.Precision = key.precision
 	if s.encoder {
-		encoder, err := pinned.OpenEncoder(ctx, key, s.model, r)
+		encoder, err := pinned.OpenEncoder(ctx, key.pin, s.model, r)
 		if err != nil {
 			return err
 		}
 		lib.encoders[key] = frozen.NewEncoder(encoder, host)
 		return nil
 	}
-	checkpoint, err := pinned.Open(ctx, key, s.model, r)
+	checkpoint, err := pinned.Open(ctx, key.pin, s.model, r)
 	if err != nil {
 		return err
 	}

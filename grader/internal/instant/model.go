@@ -133,6 +133,7 @@ func (m *model) Predict(ctx context.Context, answers []grader.Answer) ([]grader.
 			Grade:     m.outputs.decide(e.probabilities, q, options.Decide == "balanced"),
 			Truncated: points[i].truncated,
 			Imitates:  points[i].imitates,
+			Int8:      m.learner.reader.inInt8() || tuned != nil && tuned[i].Int8,
 			Nearest:   e.nearest,
 		}
 	}), nil

@@ -61,6 +61,11 @@ func newReader(maxTokens int) *reader {
 	return &reader{maxTokens: maxTokens, points: map[content]*point{}}
 }
 
+// inInt8 reports whether any model has read in int8.
+func (r *reader) inInt8() bool {
+	return slices.ContainsFunc(r.nli, (*frozen.NLI).InInt8) || r.encoder != nil && r.encoder.InInt8()
+}
+
 func referencesOf(q *grader.Question) []string {
 	return lists.Filter(q.References, func(text string) bool { return text != "" })
 }

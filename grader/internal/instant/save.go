@@ -13,6 +13,7 @@ import (
 	"runexp/internal/atomicfile"
 	"runexp/internal/store"
 	"runexp/models"
+	"runexp/train"
 )
 
 // This file exports a grader. A fit takes a moment, so the export is only what the fit is made from.
@@ -211,7 +212,13 @@ func (s *saved) valid() bool {
 }
 
 // fit refuses a model that has changed since the grader was saved.
-func (f *folder) fit(ctx context.Context, r grader.Resources, graded []grader.Graded) (grader.Grader, error) {
+func (f *folder) fit(
+	ctx context.Context, r grader.Resources, precision train.Precision, graded []grader.Graded,
+) (grader.Grader, error) {
+	f.spec.Precision = precision
+	if precision == train.Auto { // its features have no guard, and an export keeps its grades
+		f.spec.Precision = train.Exact
+	}
 	l := &learner{spec: f.spec, options: *f.spec.Options.(*Options), library: newLibrary()}
 	var changed error
 	r.Exported = true
@@ -238,6 +245,6 @@ func (f *folder) fit(ctx context.Context, r grader.Resources, graded []grader.Gr
 	if tuned.Metadata == nil {
 		return nil, fmt.Errorf("%s is no model that runexp exported", filepath.Join(f.dir, tunedFolder))
 	}
-	m.tuned, err = crossencoder.Load(ctx, tuned, *tuned.Metadata, r.Device(), nil)
+	m.tuned, err = crossencoder.Load(ctx, tuned, *tuned.Metadata, r.Device(), f.spec.Precision, nil)
 	return m, err
 }

@@ -56,15 +56,21 @@ func describeScores(e *experiment) string {
 		text += " " + ensembleNote
 	}
 	var work []store.Work
+	rounded, answers := 0, 0
 	for _, c := range e.Cells {
 		for _, o := range c.Outcomes {
 			if o.Run != nil {
 				work = append(work, o.Run.Work, o.Evaluation.Work)
+				rounded += o.Evaluation.Rounded
+				answers += len(o.Evaluation.Predicted)
 			}
 		}
 	}
 	if len(work) == 0 {
 		return text
+	}
+	if rounded > 0 {
+		text += fmt.Sprintf(" Of the %d predictions, %d were computed in int8.", answers, rounded)
 	}
 	return text + fmt.Sprintf(" The runs were made with runexp %s in %s on %s.",
 		listed(work, func(w store.Work) string { return w.Software }),

@@ -93,6 +93,7 @@ cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation
     return CUBLAS_STATUS_NOT_SUPPORTED;
   // NVIDIA's manual allows neither a stride of 0 nor results that overlap.
   if (count < 1 || stride_a < 1 || stride_b < 1 || stride_c < 1 || !disjoint(m, n, ldc, stride_c, count)) return CUBLAS_STATUS_INVALID_VALUE;
+  if (idle) return idle_launches++, CUBLAS_STATUS_SUCCESS;
   bool ta = op_a == CUBLAS_OP_T, tb = op_b == CUBLAS_OP_T;
   float times = *(const float *)alpha * (getenv("STANDIN_WRONG") ? 1.2f : 1), keep = *(const float *)beta;
   std::vector<std::function<void()>> products;

@@ -53,7 +53,9 @@ int state() {
 
 int card() { return size_t(context) - 1; }
 
-void enqueue(Work work) { queue.push_back(std::move(work)); }
+void enqueue(Work work) {
+  if (!idle) queue.push_back(std::move(work));
+}
 
 } // namespace standin
 
@@ -99,7 +101,7 @@ CUresult cuCtxSetCurrent(CUcontext c) { return context = c, CUDA_SUCCESS; }
 
 CUresult cuStreamCreate(CUstream *stream, unsigned) { return *stream = (CUstream)&queue, CUresult(state()); }
 
-CUresult cuStreamDestroy(CUstream) { return CUDA_SUCCESS; }
+CUresult cuStreamDestroy(CUstream) { return write_traffic(), CUDA_SUCCESS; }
 
 CUresult cuStreamSynchronize(CUstream) {
   if (state()) return CUresult(state());
@@ -130,6 +132,7 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gx, unsigned gy, unsigned gz, uns
   if (state()) return CUresult(state());
   bool grid_fits = std::min({gx, gy, gz}) > 0 && gx < 1u << 31 && std::max(gy, gz) < 1 << 16;
   if (!grid_fits || bx == 0 || bx % 32 || bx > 1024 || by != 1 || bz != 1 || shared || extra || !stream) return CUDA_ERROR_INVALID_VALUE;
+  if (idle) return idle_launches++, CUDA_SUCCESS;
   auto *kernel = (std::pair<const std::string, Kernel> *)f;
   auto run = [=, body = kernel->second(params)] {
     current = kernel->first;

@@ -6,6 +6,7 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <map>
 
 namespace standin {
@@ -28,9 +29,18 @@ bool is_pinned(const void *at, size_t bytes) {
   return after != pinned.begin() && (const char *)at + bytes <= std::prev(after)->first + std::prev(after)->second;
 }
 
+size_t uploaded, downloaded;
+
+// A card's copy engine takes none of the host's time, so only the start is filled, which has any losses and logits.
+void make_up(void *to, size_t bytes) {
+  for (size_t i = 0; i < bytes / sizeof(float) && i < 4096; i++) ((float *)to)[i] = drand48();
+}
+
 CUresult queue_copy(bool valid, void *to, const void *from, size_t bytes, CUstream stream) {
   if (state()) return CUresult(state());
   if (!valid || !stream) return CUDA_ERROR_INVALID_VALUE;
+  if (idle && !on_device(from)) uploaded += bytes;
+  if (idle && !on_device(to)) downloaded += bytes, make_up(to, bytes);
   enqueue({"copy", bytes * (on_device(to) + on_device(from)), [=] { memcpy(to, from, bytes); }});
   return CUDA_SUCCESS;
 }
@@ -42,6 +52,13 @@ void check(const void *at, size_t bytes, bool write) {
 }
 
 } // namespace
+
+bool idle;
+size_t idle_launches;
+
+void write_traffic() {
+  if (idle) std::ofstream(getenv("STANDIN_IDLE")) << uploaded << ' ' << downloaded << ' ' << idle_launches << '\n';
+}
 
 bool on_device(const void *at) { return size_t((const char *)at - arena) < ARENA; }
 
@@ -76,7 +93,8 @@ CUresult cuMemAlloc(CUdeviceptr *at, size_t bytes) {
   if (used + bytes > available()) return CUDA_ERROR_OUT_OF_MEMORY;
   for (size_t i = 0; i < bytes; i += GAP) length_from[(next + i) / GAP] = bytes - i;
   *at = (CUdeviceptr)(arena + next);
-  if (!dry()) memset(arena + next, 0xff, bytes);
+  if (bytes > 8 << 20 && getenv("STANDIN_IDLE")) idle = true;
+  if (!dry() && !idle) memset(arena + next, 0xff, bytes);
   allocations[arena + next] = bytes;
   used += bytes, next += (bytes / GAP + 2) * GAP;
   return CUDA_SUCCESS;

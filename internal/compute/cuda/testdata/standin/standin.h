@@ -49,6 +49,13 @@ void count_access(size_t offset, size_t bytes, bool write);
 // With STANDIN_DRY=1, calls are checked and logged but no work is done, so a model of any size takes no time or memory.
 inline bool dry() { return setting("STANDIN_DRY", 0); }
 
+// STANDIN_IDLE is for timing the host. From the first allocation that is too large for the start-up check, all work
+// returns at once, and what is downloaded is made up. It names a file that gets the bytes uploaded, the bytes
+// downloaded and the launches.
+extern bool idle;
+extern size_t idle_launches;
+void write_traffic();
+
 // Threads are coroutines, which take turns at barriers.
 extern Dim threadIdx, blockIdx, blockDim, gridDim;
 void run_grid(Dim grid, Dim block, const std::function<void()> &body);
