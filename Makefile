@@ -33,7 +33,7 @@ bench-host: standin
 # Needs qemu-user, and Debian's libc6-arm64-cross. The NEON kernels are the plain ones but for the products.
 ON_ARM64 = GOARCH=arm64 go test -exec 'qemu-aarch64 -L /usr/aarch64-linux-gnu'
 test-arm64:
-	$(ON_ARM64) -run 'Conformance/NEON|Twins|NaN' ./internal/compute/cpu/...
+	$(ON_ARM64) -run 'Conformance/NEON|Twins|NaN|Int8' ./internal/compute/cpu/...
 	$(ON_ARM64) -run 'TestLogitsMatch/./NEON|EveryGradient/./NEON|Twenty/tiny-(roberta|deberta)/NEON' ./train
 
 # Needs root, and Debian's slurm-wlm and munge; slurmdbd and mariadb-server-core add a second cluster.

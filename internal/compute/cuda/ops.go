@@ -1,7 +1,6 @@
 package cuda
 
 import (
-	"cmp"
 	"slices"
 	"unsafe"
 
@@ -79,24 +78,31 @@ func (d *Device) EmbedGrad(op compute.Embed) {
 		if table.Grad.Len == 0 {
 			return
 		}
-		tokens := make([]int32, len(rowOf))
-		for i := range tokens {
-			tokens[i] = int32(i)
-		}
-		slices.SortFunc(tokens, func(a, b int32) int { return int(cmp.Or(rowOf[a]-rowOf[b], a-b)) })
-		var starts []int32
-		for i, token := range tokens {
-			if i == 0 || rowOf[token] != rowOf[tokens[i-1]] {
-				starts = append(starts, int32(i))
-			}
-		}
-		at := d.upload(&d.lists, tokens, append(starts, int32(len(tokens))))
-		d.launch("embed_grad", grid{len(starts), ceilDiv(op.X.Cols, 32), 1}, threads,
+		tokens, starts := groupByRow(rowOf)
+		at := d.upload(&d.lists, tokens, starts)
+		d.launch("embed_grad", grid{len(starts) - 1, ceilDiv(op.X.Cols, 32), 1}, threads,
 			table.Grad, op.X, onDevice, at[0], at[1], op.X.Cols)
 	}
 	add(op.Words, d.batch.Words, d.on.words)
 	add(op.Positions, d.batch.Positions, d.on.positions)
 	add(op.Segments, d.batch.Segments, d.on.segments)
+}
+
+// groupByRow orders tokens by their row of a table, and then by their place. Each row's tokens lie between two starts.
+func groupByRow(rowOf []int32) (tokens, starts []int32) {
+	keys := make([]int64, len(rowOf)) // plain numbers sort several times as fast as with a comparison
+	for token, row := range rowOf {
+		keys[token] = int64(row)<<32 | int64(token)
+	}
+	slices.Sort(keys)
+	tokens = make([]int32, len(keys))
+	for i, key := range keys {
+		tokens[i] = int32(key)
+		if i == 0 || key>>32 != keys[i-1]>>32 {
+			starts = append(starts, int32(i))
+		}
+	}
+	return tokens, append(starts, int32(len(tokens)))
 }
 
 // weightMatrix returns weights as the products read them. In FP32 it widens frozen ones into memory that they all
