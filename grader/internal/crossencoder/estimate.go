@@ -86,6 +86,7 @@ func (e *estimator) add(l *learner, w grader.Workload) (grader.Timing, error) {
 	if l.spec.Precision.Rounds(e.device.Info(), size) {
 		const reread = 0.1 // the usual share
 		testCost = train.Int8Cost(e.device.Info()) + reread
+		e.demand.addInt8(size)
 	}
 	for _, set := range w.Tests {
 		tested, err := e.predict(l, size, set)

@@ -19,6 +19,7 @@ import (
 type demand struct {
 	trained   map[tunedModel]int
 	predicted map[batching.Size]int
+	inInt8    map[batching.Size]int64 // the further bytes of a model that is read so
 }
 
 type tunedModel struct {
@@ -27,12 +28,17 @@ type tunedModel struct {
 }
 
 func newDemand() *demand {
-	return &demand{trained: map[tunedModel]int{}, predicted: map[batching.Size]int{}}
+	return &demand{trained: map[tunedModel]int{}, predicted: map[batching.Size]int{}, inInt8: map[batching.Size]int64{}}
 }
 
 func (d *demand) addPrediction(size models.Size, tokens int) {
 	key := batching.Size(size)
 	d.predicted[key] = max(d.predicted[key], tokens)
+}
+
+func (d *demand) addInt8(size models.Size) {
+	key := batching.Size(size)
+	d.inInt8[key] = key.Int8Bytes()
 }
 
 // addSample takes the runs of one sample, and its examples. An epoch may read the longest form of each.
@@ -64,10 +70,11 @@ func tuningOf(s train.Settings, staged bool) batching.Tuning {
 // bytes returns the most memory that the work takes at any time.
 func (d *demand) bytes(info compute.Info) (most int64) {
 	for size, tokens := range d.predicted {
-		most = max(most, size.PredictionBytes(info, tokens))
+		most = max(most, size.PredictionBytes(info, tokens)+d.inInt8[size])
 	}
 	for model := range d.trained {
-		most = max(most, model.size.TrainingBytes(info, model.tuning, d.window(model), d.predicted[model.size]))
+		training := model.size.TrainingBytes(info, model.tuning, d.window(model), d.predicted[model.size])
+		most = max(most, training+d.inInt8[model.size])
 	}
 	return most
 }
@@ -81,7 +88,7 @@ func (d *demand) window(model tunedModel) int {
 
 // with returns the demand that there would be if every run's tuning were changed.
 func (d *demand) with(change func(*tunedModel)) *demand {
-	changed := &demand{trained: map[tunedModel]int{}, predicted: d.predicted}
+	changed := &demand{trained: map[tunedModel]int{}, predicted: d.predicted, inInt8: d.inInt8}
 	for model, tokens := range d.trained {
 		change(&model)
 		changed.trained[model] = max(changed.trained[model], tokens)

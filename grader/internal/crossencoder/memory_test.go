@@ -7,6 +7,7 @@ import (
 	"runexp/internal/compute"
 	"runexp/internal/nn/batching"
 	. "runexp/internal/testenv"
+	"runexp/models"
 )
 
 // fitsRobertaLarge asks whether windows of 4,000 tokens fit an otherwise idle card.
@@ -66,4 +67,14 @@ func TestFreezingIsNotAdvisedWhereAllLayersShareTheirWeights(t *testing.T) {
 	}
 	Equal(t, "with one group", advisesFreezing(1, 12), false)
 	Equal(t, "with four", advisesFreezing(4, 3), true)
+}
+
+func TestTheWeightsInInt8CountTowardsMemory(t *testing.T) {
+	size := models.Size{Layers: 2, Hidden: 256, LayerWidth: 4096, Parameters: 1_640_000, WordParameters: 1e6}
+	info := compute.Info{Kind: "cpu", Precision: compute.FP32, ActivationSize: 4}
+	d := newDemand()
+	d.addPrediction(size, 100)
+	exact := d.bytes(info)
+	d.addInt8(size)
+	Equal(t, "further bytes", d.bytes(info)-exact, 720_000)
 }

@@ -126,6 +126,9 @@ func (s Size) tokenBytes(info compute.Info) int64 {
 	return int64(n * info.ActivationSize)
 }
 
+// Int8Bytes returns the memory of the weights' copy in int8, where a block of 64 takes 72 bytes.
+func (s Size) Int8Bytes() int64 { return int64(s.Parameters-s.WordParameters) * 72 / 64 }
+
 // predictorBytes returns the memory of the activations in prediction, where the layers share their buffers.
 func (s Size) predictorBytes(info compute.Info, rows int) int64 {
 	return s.tokenBytes(info) * int64(rows) / int64(s.Layers+2)
