@@ -94,6 +94,9 @@ func (o options) runPasses(ctx context.Context) error {
 	}
 	defer d.Close()
 	title := fmt.Sprintf("%s, %s, %d examples a pass", d.Info().Name, o.precision, o.examples)
+	if o.test != "" {
+		title = fmt.Sprintf("%s, %s, the test sets %s in a pass", d.Info().Name, o.precision, o.test)
+	}
 	t := table.New(title, "Model", "Data", "Task", "Rival").
 		Numbers("Tokens/s", "ours", "rival").
 		Numbers("", "Ratio", "Range", "Of FMA peak").
