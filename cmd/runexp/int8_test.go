@@ -1,8 +1,11 @@
 package main
 
 import (
+	"fmt"
 	"math"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	. "runexp/internal/testenv"
@@ -32,4 +35,19 @@ func TestATeacherChoosesHowAnswersAreRead(t *testing.T) {
 		}
 		Has(t, runexp(t, exitUsage, command("fp16")...).stderr, "--precision fp16", "auto, exact or int8")
 	}
+}
+
+func TestTheOrderOfRowsDoesNotChangeWhatIsReadInInt8(t *testing.T) {
+	lines := []string{"id,question,reference,answer"}
+	for i := range 600 { // more than one guard reads
+		lines = append(lines, fmt.Sprintf("a%d,Why?,It is light.,it has %d bubbles and %d holes", i, i, i%7))
+	}
+	grade := func() []string {
+		path := Write(t, filepath.Join(t.TempDir(), "class.csv"), strings.Join(lines, "\n"))
+		out := runexp(t, 0, "grade", path, "--model", Path("tiny-roberta"), "--device", "cpu", "--precision", "INT8")
+		return slices.Sorted(strings.Lines(out.stdout))
+	}
+	want := grade()
+	slices.Reverse(lines[1:])
+	Equal(t, "the graded rows", grade(), want)
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"runexp/course/internal/class"
@@ -49,7 +50,9 @@ func (o Options) Check() error {
 	return devices.Valid(cmp.Or(o.Device, "auto"))
 }
 
-func (o Options) precision() train.Precision { return cmp.Or(o.Precision, train.Auto) }
+func (o Options) precision() train.Precision {
+	return cmp.Or(train.Precision(strings.ToLower(string(o.Precision))), train.Auto)
+}
 
 // Asks reports whether they name a grader that knows which grades would help it most.
 func (o Options) Asks() bool { return o.Source.Name == "" || kinds.IsExport(o.Source.Name) }

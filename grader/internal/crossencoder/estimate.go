@@ -83,7 +83,7 @@ func (e *estimator) add(l *learner, w grader.Workload) (grader.Timing, error) {
 		WeightBytes:    4 * int64(size.Parameters),
 	}
 	testCost := 1.0
-	if l.spec.Precision.Rounds(e.device.Info(), size) {
+	if precisionFor(l.checkpoint, l.spec.Precision).Rounds(e.device.Info(), size) {
 		const reread = 0.1 // the usual share
 		testCost = train.Int8Cost(e.device.Info()) + reread
 		e.demand.addInt8(size)

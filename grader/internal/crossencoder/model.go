@@ -1,10 +1,12 @@
 package crossencoder
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"runexp/grader"
 	"runexp/grader/internal/grades"
@@ -56,16 +58,30 @@ func load(ctx context.Context, in input, d compute.Device, s train.Settings) (*m
 
 func newModel(in input, trainer *train.Trainer, exact, inInt8 train.PredictFunc) *model {
 	m := &model{input: in, trainer: trainer, guard: train.Guard{Exact: exact, Insist: in.precision == train.Int8}}
-	if trainer.Rounds(in.precision) {
+	if trainer.Rounds(precisionFor(in.checkpoint, in.precision)) {
 		m.guard.Int8 = inInt8
 	}
 	return m
+}
+
+// precisionFor keeps auto from reading scores in int8. Every score lies near an edge between two steps, so the guard
+// would read about a third again and still miss some. Nor could it keep a correlation, which takes unrounded scores.
+func precisionFor(c *models.Checkpoint, asked train.Precision) train.Precision {
+	if c.Scores && asked == train.Auto {
+		return train.Exact
+	}
+	return asked
 }
 
 // Predict reads each different answer to a question once.
 func (m *model) Predict(ctx context.Context, answers []grader.Answer) ([]grader.Prediction, error) {
 	contentOf := func(a grader.Answer) content { return content{a.Question, a.Text} }
 	contents := lists.Distinct(answers, contentOf)
+	if m.guard.Int8 != nil { // so that the order of a sheet's rows does not decide which are read again
+		slices.SortStableFunc(contents, func(a, b content) int {
+			return cmp.Or(cmp.Compare(a.question.ID, b.question.ID), cmp.Compare(a.text, b.text))
+		})
+	}
 	found := make(map[content]grader.Prediction, len(contents))
 	for _, chunk := range lists.EvenChunks(contents, train.ChunkSize) {
 		if err := m.predict(ctx, chunk, found); err != nil {
