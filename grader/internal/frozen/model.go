@@ -57,7 +57,7 @@ type model struct {
 	readOnly bool           // a write to the cache has failed
 }
 
-type computeFunc func(ctx context.Context, t *train.Trainer, examples []models.Example, inInt8 bool) ([][]float32, error)
+type computeFunc func(ctx context.Context, t *train.Trainer, all []models.Example, inInt8 bool) ([][]float32, error)
 
 // A request is for one vector.
 type request struct {

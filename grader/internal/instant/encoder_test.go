@@ -61,5 +61,5 @@ func TestAnExportReadsWithItsEncoderAsItDidWhenItWasSaved(t *testing.T) {
 	}
 
 	Write(t, filepath.Join(encoder, "1_Pooling", "config.json"), `{"pooling_mode": "max"}`)
-	Fails(t, Err(exports[1].Fit(t.Context(), resources(t), sample)), "is no longer the model")
+	Fails(t, Err(exports[1].Fit(t.Context(), resources(t), train.Auto, sample)), "is no longer the model")
 }

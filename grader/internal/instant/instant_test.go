@@ -16,6 +16,7 @@ import (
 	"runexp/internal/lists"
 	"runexp/internal/rng"
 	. "runexp/internal/testenv"
+	"runexp/train"
 )
 
 func question(id string, references ...string) *grader.Question {
@@ -193,7 +194,7 @@ func TestASavedGraderPredictsTheSame(t *testing.T) {
 		Check(t, m.Close())
 
 		export := Must(ReadExport(dir))(t)
-		loaded := Must(export.Fit(t.Context(), resources(t), export.Graded))(t)
+		loaded := Must(export.Fit(t.Context(), resources(t), train.Auto, export.Graded))(t)
 		Equal(t, "predictions", Must(loaded.Predict(t.Context(), others))(t), want)
 		Check(t, loaded.Close())
 		if stack > 0 && want[0].Confidence == alone[0].Confidence {
@@ -209,7 +210,7 @@ func TestAnExportIsRefusedIfItOrItsModelHasChanged(t *testing.T) {
 	dir := t.TempDir()
 	Check(t, fit(t, open(t, s), graded(question("bulb", "a gap"), "correct", "a gap")).Save(dir))
 	Write(t, filepath.Join(s.Model.Resolved, "config.json"), Read(t, s.Model.Resolved, "config.json")+"\n")
-	Fails(t, Err(Must(ReadExport(dir))(t).Fit(t.Context(), resources(t), nil)), "is no longer the model")
+	Fails(t, Err(Must(ReadExport(dir))(t).Fit(t.Context(), resources(t), train.Auto, nil)), "is no longer the model")
 
 	good := Read(t, dir, exportFile)
 	for text, want := range map[string]string{
