@@ -38,7 +38,7 @@ func TestAStoppedTestGoesOnAfterItsLastChunk(t *testing.T) {
 	}
 	want := Must((&echo{most: len(answers)}).Predict(t.Context(), answers))(t)
 	s := store.Store{Dir: t.TempDir()}
-	at := plan.Checkpoint{Run: &plan.Run{ID: "run"}, Epoch: 1}
+	at := plan.Checkpoint{Run: &plan.Run{ID: "run", Cell: &plan.Cell{}}, Epoch: 1}
 	stopped := &resumable{Grader: &echo{most: train.ChunkSize}, store: s, at: at}
 	Fails(t, Err(stopped.Predict(t.Context(), answers)), "stopped")
 
