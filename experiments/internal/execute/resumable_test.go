@@ -30,7 +30,7 @@ func (e *echo) Predict(_ context.Context, answers []grader.Answer) (all []grader
 func (*echo) Close() error { return nil }
 
 func TestAStoppedTestGoesOnAfterItsLastChunk(t *testing.T) {
-	const different = 2*train.ChunkSize + 10
+	const different = 3 * train.ChunkSize
 	q := &grader.Question{ID: "bulb"}
 	var answers []grader.Answer
 	for i := range 2 * different {
