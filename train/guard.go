@@ -33,8 +33,9 @@ type Guard struct {
 }
 
 const (
-	// With moves as heavy-tailed as Laplace's, this margin leaves 3% of the changed grades unmended.
-	marginFactor = 2.5
+	// With the small model's moves on training answers of SciEntsBank and Beetle, this leaves at most one grade in
+	// 10,000 unmended. A factor of 2.5 leaves two, and reads 1.4% fewer of the answers again.
+	marginFactor = 3
 	// A trial on so many examples, spread over all, shows whether the guard holds for a model: whether at most half
 	// of the grades are close.
 	trialSize = 48

@@ -85,7 +85,7 @@ func TestTheGuardKeepsNearlyEveryGradeAndRereadsFew(t *testing.T) {
 			}
 		}
 		const all = seeds * ChunkSize
-		if unguarded < all/200 || changed > all*2/1000 || float64(reread) > mostReread*all {
+		if unguarded < all/200 || changed > all/1000 || float64(reread) > mostReread*all {
 			t.Errorf("with noise %g, of %d grades %d changed with no guard and %d with it, and %d were read again",
 				noise, all, unguarded, changed, reread)
 		}
