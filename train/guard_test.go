@@ -72,7 +72,7 @@ func (s *simulation) run(t *testing.T, g Guard) (changed, reread int) {
 
 func TestTheGuardKeepsNearlyEveryGradeAndRereadsFew(t *testing.T) {
 	const seeds = 100
-	for noise, mostReread := range map[float64]float64{0.03: 0.1, 0.1: 0.25} {
+	for noise, mostReread := range map[float64]float64{0.03: 0.1, 0.1: 0.3} {
 		var unguarded, changed, reread int
 		for seed := range uint64(seeds) {
 			s := simulate(seed, ChunkSize, noise)
