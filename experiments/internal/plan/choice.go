@@ -32,7 +32,8 @@ type Choice struct {
 	WeightsFrom, SettingsFrom *Choice
 	Children                  []*Choice // that have it as WeightsFrom
 
-	bracket *bracket // nil unless its runs are halved
+	bracket  *bracket // nil unless its runs are halved
+	migrated bool     // they are halved by the FirstRules
 }
 
 // assignTests gives UA to the winner on the UA validation set and UQ to that on UQ's.

@@ -15,10 +15,11 @@ import (
 // out from those, and reads no more of a curve than the bracket asks for.
 
 // halvingVersion is in a choice's name. Raise it if a change here can give another winner.
-const halvingVersion = 1
+const halvingVersion = 2
 
-// firstStall is the first rung at which the last run is stopped for not improving.
-const firstStall = 4
+// firstStall is the first rung at which the last run is stopped for not improving. A new head's loss may rise for
+// a few epochs before it falls, and a stop after 4 has cost such a model 20 points.
+const firstStall = 8
 
 // A bracket is how far the halving of a choice has come.
 type bracket struct {
@@ -128,7 +129,7 @@ func (b *bracket) standing(ch *Choice, r *Run) (best int, score store.Score) {
 // stalled reports whether one run is left, and it has not improved since the rung before. Under the rule "last",
 // only a run's end counts, so it never has stalled.
 func (b *bracket) stalled(ch *Choice) bool {
-	if len(b.alive) > 1 || b.rung < firstStall || ch.Cell.Variant.Select == config.Last {
+	if len(b.alive) > 1 || b.rung < ch.firstStall() || ch.Cell.Variant.Select == config.Last {
 		return false
 	}
 	best, _ := b.standing(ch, b.alive[0])

@@ -78,6 +78,7 @@ func TestHalvingOnKnownCurves(t *testing.T) {
 	falling := []float64{9, 8, 7, 6, 5, 4, 3, 2, 1, 0.5}
 	early := []float64{5, 6, 7, 8, 9, 9, 9, 9, 9, 9}
 	fast := []float64{7, 4, 3, 2, 3, 4, 5, 6, 7, 8}
+	slow := []float64{9, 8, 8.5, 8.2, 7, 6, 5, 4, 3, 2}
 	flat := slices.Repeat([]float64{20}, 10)
 	for name, c := range map[string]struct {
 		race race
@@ -85,11 +86,12 @@ func TestHalvingOnKnownCurves(t *testing.T) {
 	}{
 		"a run that improves goes to its end": {newRace(config.ByLoss, 10, flat, falling), "1-10 after [1 10]"},
 		"a late winner is lost":               {newRace(config.ByLoss, 10, falling, early, fast), "2-4 after [1 2 8]"},
-		"the last run stalls":                 {newRace(config.ByLoss, 10, falling, early), "1-1 after [1 4]"},
-		"of equals the first goes on":         {newRace(config.ByLoss, 10, flat, flat, flat), "0-1 after [4 2 1]"},
+		"the last run stalls":                 {newRace(config.ByLoss, 10, falling, early), "1-1 after [1 8]"},
+		"a slow start is no stall":            {newRace(config.ByLoss, 10, flat, slow), "1-10 after [1 10]"},
+		"of equals the first goes on":         {newRace(config.ByLoss, 10, flat, flat, flat), "0-1 after [8 2 1]"},
 		"only the end counts":                 {newRace(config.Last, 10, falling, early, fast), "2-10 after [1 2 10]"},
 		"a survivor diverges":                 {newRace(config.ByLoss, 10, falling, fast[:3]), "0-10 after [10 3]"},
-		"it would have diverged later":        {newRace(config.ByLoss, 10, falling, early[:4]), "1-1 after [1 4]"},
+		"it would have diverged later":        {newRace(config.ByLoss, 10, falling, early[:8]), "1-1 after [1 8]"},
 		"all diverge":                         {newRace(config.ByLoss, 10, nil, fast[:1]), "nobody after [0 1]"},
 		"there is only one epoch":             {newRace(config.ByLoss, 1, falling[:1], fast[:1]), "1-1 after [1 1]"},
 	} {

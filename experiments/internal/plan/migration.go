@@ -13,9 +13,24 @@ import (
 //   - The strategy doubt took answers for the same that differ in symbols or in the order of their words.
 //   - The instant grader's default prior had seen both SemEval corpora, whatever the data.
 //   - A key that had no effect was passed over, and doubt took the default model unasked.
+//   - Halving stopped a last run that had stalled after 4 epochs.
 
 // migrated reports whether a plan only finds what a store of the FirstRules has.
 func (r Rules) migrated() bool { return r == FirstRules }
+
+func (ch *Choice) halvingVersion() int {
+	if ch.migrated {
+		return 1
+	}
+	return halvingVersion
+}
+
+func (ch *Choice) firstStall() int {
+	if ch.migrated {
+		return 4
+	}
+	return firstStall
+}
 
 // sampleByFirstRules draws a cell's sample by a strategy.
 func sampleByFirstRules(c *Cell, sampler *sampling.Sampler, strategy string) ([]data.Answer, error) {

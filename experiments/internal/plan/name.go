@@ -42,7 +42,7 @@ func Name(p *Plan, arithmetic Arithmetic) {
 			for _, r := range ch.Runs {
 				r.Choices = append(r.Choices, ch)
 			}
-			ch.bracket = nil
+			ch.bracket, ch.migrated = nil, p.Rules.migrated()
 			if c.Variant.Halving && c.selects() && len(ch.Runs) > 1 {
 				ch.bracket = halve(ch)
 			}
@@ -81,7 +81,7 @@ func nameOf(ch *Choice) string {
 		name = store.ID(name, rule)
 	}
 	if ch.bracket != nil {
-		name = store.ID(name, "halving", halvingVersion)
+		name = store.ID(name, "halving", ch.halvingVersion())
 	}
 	return name
 }
