@@ -3,6 +3,7 @@ package cuda
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"runexp/internal/compute"
 	"runexp/internal/compute/cuda/nvidia"
@@ -21,6 +22,7 @@ type (
 		stride      int32
 	}
 	attention struct {
+		tiles    nvidia.Address
 		q, k, v  strided
 		stats    nvidia.Address
 		mask     mask
@@ -38,15 +40,37 @@ type (
 	}
 )
 
-// A tiling says how many tiles of queries, or of keys, the longest example has, and all examples together.
-type tiling struct{ longest, all int }
+// A tiling is the tiles of a batch's queries, or of its keys.
+type tiling struct {
+	list nvidia.Address // null if each example has one row
+	all  int
+}
+
+// tilesOf returns the number of each example's first tile, and each tile's example and first row. The longest
+// examples' tiles take longest, so they start first.
+func tilesOf(b *compute.Batch) (firstTile, tiles []int32) {
+	count := 0
+	examples := make([]int, b.Examples())
+	for e := range examples {
+		examples[e] = e
+		firstTile = append(firstTile, int32(count))
+		count += ceilDiv(b.Length(e), tileRows)
+	}
+	slices.SortFunc(examples, func(e, f int) int { return b.Length(f) - b.Length(e) })
+	for _, e := range examples {
+		for from := 0; from < b.Length(e); from += tileRows {
+			tiles = append(tiles, int32(e), int32(from))
+		}
+	}
+	return firstTile, tiles
+}
 
 // tilingOf returns the tiling of a matrix with a row for each token, or for each example.
 func (d *Device) tilingOf(m compute.Matrix) tiling {
 	if m.Rows != d.batch.Tokens() {
-		return tiling{longest: 1, all: m.Rows}
+		return tiling{all: m.Rows}
 	}
-	return tiling{longest: ceilDiv(d.longest, tileRows), all: d.tiles}
+	return tiling{list: d.on.tiles, all: d.tiles}
 }
 
 func stridedOf(m compute.Matrix) strided { return strided{first: m.Addr, stride: int32(m.Stride)} }
@@ -105,14 +129,15 @@ func (d *Device) isPlain(op compute.Attention) bool {
 }
 
 // overHeads launches the form of a kernel of attention.cu that suits op.
-func (d *Device) overHeads(name string, op compute.Attention, tiles tiling, heads int, args ...any) {
+func (d *Device) overHeads(name string, op compute.Attention, tiles tiling, heads int, a *attention, arg any) {
 	switch {
 	case op.HeadSize() > tileCols:
 		name = "wide_" + name
 	case !d.isPlain(op):
 		name = "general_" + name
 	}
-	d.launch(name, grid{tiles.longest, heads, d.batch.Examples()}, tileThreads, args...)
+	a.tiles = tiles.list
+	d.launch(name, grid{1, heads, tiles.all}, tileThreads, a, arg)
 }
 
 // Attention implements compute.Device.

@@ -40,7 +40,6 @@ type Device struct {
 
 	batch                         *compute.Batch
 	on                            batchOnDevice
-	longest                       int
 	tiles                         int     // of attention, in all the batch's examples
 	numbers                       []int32 // what upload sends next
 	loaded, lists, floats, skewed compute.Buffer

@@ -12,44 +12,42 @@ type batchOnDevice struct {
 	words, positions, segments, exampleOf     nvidia.Address // for each token
 	starts, targets, weights, keys, firstTile nvidia.Address // for each example
 	picked, prefixes                          nvidia.Address // likewise; prefixes is null if the batch has none
+	tiles                                     nvidia.Address // see tilesOf
 }
 
 // Load implements compute.Device.
 func (d *Device) Load(b *compute.Batch) {
 	exampleOf := make([]int32, 0, b.Tokens())
 	d.batch = b
-	d.longest = b.Longest()
-	firstTile := make([]int32, b.Examples())
+	firstTile, tiles := tilesOf(b)
+	d.tiles = len(tiles) / 2
 	picked := make([]int32, b.Examples())
-	d.tiles = 0
 	for e := range b.Examples() {
-		length := b.Length(e)
 		picked[e] = int32(b.Picked(e))
-		firstTile[e] = int32(d.tiles)
-		d.tiles += ceilDiv(length, tileRows)
-		for range length {
+		for range b.Length(e) {
 			exampleOf = append(exampleOf, int32(e))
 		}
 	}
 	keys := unsafe.Slice((*int32)(unsafe.Pointer(&b.Keys[0])), len(b.Keys))
 	targets := unsafe.Slice((*int32)(unsafe.Pointer(&b.Targets[0])), len(b.Targets))
 	weights := unsafe.Slice((*int32)(unsafe.Pointer(&b.Weights[0])), len(b.Weights))
-	at := d.upload(&d.loaded, b.Words, b.Positions, b.Segments, b.Starts,
+	at := d.upload(&d.loaded, tiles, b.Words, b.Positions, b.Segments, b.Starts,
 		targets, weights, keys, exampleOf, firstTile, picked, b.Prefixes)
 	d.on = batchOnDevice{
-		words:     at[0],
-		positions: at[1],
-		segments:  at[2],
-		starts:    at[3],
-		targets:   at[4],
-		weights:   at[5],
-		keys:      at[6],
-		exampleOf: at[7],
-		firstTile: at[8],
-		picked:    at[9],
+		tiles:     at[0],
+		words:     at[1],
+		positions: at[2],
+		segments:  at[3],
+		starts:    at[4],
+		targets:   at[5],
+		weights:   at[6],
+		keys:      at[7],
+		exampleOf: at[8],
+		firstTile: at[9],
+		picked:    at[10],
 	}
 	if len(b.Prefixes) > 0 {
-		d.on.prefixes = at[10]
+		d.on.prefixes = at[11]
 	}
 }
 

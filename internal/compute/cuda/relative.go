@@ -53,12 +53,12 @@ func (d *Device) termsGrad(op compute.AttentionGrad, t terms, a *attention) {
 	multiply := func(c, a, b compute.Matrix, opA int32, beta float32) {
 		d.products(sideBySide(c, op.Heads), sideBySide(a, op.Heads), sideBySide(b, op.Heads), opA, nvidia.OpN, beta)
 	}
-	positions := grid{d.longest, op.Heads, d.batch.Examples()}
+	a.tiles = d.on.tiles
 	kernel := "general_clear_unmet"
 	if d.isPlain(op.Attention) {
 		kernel = "clear_unmet"
 	}
-	d.launch(kernel, positions, 64, a)
+	d.launch(kernel, grid{1, op.Heads, d.tiles}, threads, a)
 	if op.PQ.Len > 0 {
 		multiply(op.DQ, t.byQuery, op.PK, nvidia.OpN, 1)
 		multiply(op.DPK, t.byQuery, op.Q, nvidia.OpT, 0)
@@ -68,7 +68,7 @@ func (d *Device) termsGrad(op compute.AttentionGrad, t terms, a *attention) {
 	}
 	multiply(op.DPositionQ, t.byQuery, op.PK, nvidia.OpN, 0)
 	multiply(op.DPK, t.byQuery, op.PositionQ, nvidia.OpT, 0)
-	d.launch("sum_segments", positions, 32, a)
+	d.launch("sum_segments", grid{tileRows, op.Heads, d.tiles}, 32, a)
 	multiply(op.DSegmentQ, t.bySegment, d.weightMatrix(op.SegmentK), nvidia.OpN, 0)
 	if op.SegmentK.Grad.Len > 0 {
 		multiply(op.SegmentK.Grad.Matrix(2, op.SegmentK.Cols), t.bySegment, op.SegmentQ, nvidia.OpT, 1)

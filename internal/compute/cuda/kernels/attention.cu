@@ -1,5 +1,5 @@
 // Attention over packed examples, a tile at a time, with no stored probabilities.
-// The grid is (tiles, heads, examples). A head has PARTS parts of up to HEAD columns.
+// The grid is (1, heads, tiles). A head has PARTS parts of up to HEAD columns.
 
 #define EACH_PART(part) _Pragma("unroll") for (int part = 0; part < PARTS; part++)
 
@@ -8,7 +8,6 @@ template <int PARTS, bool GENERAL> __device__ inline void attend(const Attention
   __shared__ Tile<TILE> scratch;
   const float LOWEST = -1e30f;
   Head<GENERAL> h(op);
-  if (h.from >= h.queries) return;
   EACH_PART(part) stage({{h.of_queries(op.q, part), qs[part]}}, h.from);
   unsigned key[2] = {h.key(h.from + lane_row(0)), h.key(h.from + lane_row(1))};
   float top[2] = {LOWEST, LOWEST}, total[2] = {0, 0};
@@ -31,12 +30,12 @@ template <int PARTS, bool GENERAL> __device__ inline void attend(const Attention
 #pragma unroll
     for (int half = 0; half < 2; half++) {
       higher[half] = quad_max(higher[half]);
-      fade[half] = expf(top[half] - higher[half]);
+      fade[half] = exponential(top[half] - higher[half]);
       top[half] = higher[half];
       total[half] *= fade[half];
     }
     each(p, [&](float &x, int half, int col) {
-      x = expf(x - top[half]);
+      x = exponential(x - top[half]);
       total[half] += x;
       x *= op.mask.factor(key[half], at + col);
     });
@@ -79,7 +78,6 @@ template <int PARTS, bool GENERAL> __device__ inline void to_queries(const Atten
   __shared__ Tile<HEAD> qs, dys, ks, vs;
   __shared__ Tile<TILE> scratch;
   Head<GENERAL> h(op);
-  if (h.from >= h.queries) return;
   unsigned key[2];
   float log_total[2], expected[2] = {0, 0};
   EACH_PART(part) {
@@ -88,7 +86,9 @@ template <int PARTS, bool GENERAL> __device__ inline void to_queries(const Atten
 #pragma unroll
     for (int half = 0; half < 2; half++) {
       int row = lane_row(half);
-      for (int col = threadIdx.x % 4; col < HEAD; col += 4) expected[half] += widen(dys.at[row][col]) * widen(ks.at[row][col]);
+#pragma unroll
+      for (int col = threadIdx.x % 4 * 8; col < HEAD; col += 32)
+        expected[half] += dot(((Eight<Act> &)dys.at[row][col]).values(), ((Eight<Act> &)ks.at[row][col]).values());
     }
   }
 #pragma unroll
@@ -99,7 +99,7 @@ template <int PARTS, bool GENERAL> __device__ inline void to_queries(const Atten
     log_total[half] = query < h.queries ? op.stats[h.stat(query)] : 0.0f;
     if (query < h.queries && threadIdx.x % 4 == 0) op.stats[h.stat(query) + 1] = expected[half];
   }
-  auto tile = [&]() -> int { return op.mask.example_of ? g.first_tile[blockIdx.z] + blockIdx.x : blockIdx.z; };
+  auto tile = [&]() -> int { return op.mask.example_of ? g.first_tile[h.example] + h.from / TILE : h.example; };
   float *bias_sums = GENERAL && g.bias_sums ? g.bias_sums + (long long)tile() * op.buckets * h.heads : nullptr;
   if (bias_sums) clear_buckets(bias_sums, h);
   Frag<HEAD> out[PARTS] = {};
@@ -115,7 +115,7 @@ template <int PARTS, bool GENERAL> __device__ inline void to_queries(const Atten
       add_scores(dp, dys, vs);
     }
     both(ds, dp, [&](float &x, float &other, int half, int col) {
-      float p = h.sees(h.from + lane_row(half), at + col) ? expf(x * op.scale - log_total[half]) : 0.0f;
+      float p = h.sees(h.from + lane_row(half), at + col) ? exponential(x * op.scale - log_total[half]) : 0.0f;
       x = op.scale * p * (op.mask.factor(key[half], at + col) * other - expected[half]);
     });
     EACH_PART_DOWNWARDS(part) {
@@ -125,7 +125,10 @@ template <int PARTS, bool GENERAL> __device__ inline void to_queries(const Atten
       }
       mix(out[part], ds, ks, scratch);
     }
-    if (bias_sums) sum_buckets(bias_sums, h, scratch, at);
+    if (!bias_sums) continue;
+    __syncwarp();
+    deposit(scratch, ds);
+    sum_buckets(bias_sums, h, scratch, at);
   }
   EACH_PART(part) h.of_queries(g.dq, part).write(out[part], qs, h.from, h.sums_in(g.dq_sums, tile(), part));
 }
@@ -143,7 +146,6 @@ template <int PARTS, bool GENERAL> __device__ inline void to_keys(const Attentio
   __shared__ unsigned key[TILE];
   int group = GENERAL ? op.group : 1;
   Head<GENERAL> h(op, group);
-  if (h.from >= h.keys) return;
   // A wide head's sums leave registers for the loads of only one tile at a time.
   auto stage_two = [](const Staging &a, const Staging &b, int from) {
     if (PARTS == 1) return stage({a, b}, from);
@@ -176,7 +178,7 @@ template <int PARTS, bool GENERAL> __device__ inline void to_keys(const Attentio
       }
       both(ds, kept, [&](float &x, float &other, int half, int col) {
         int row = h.from + lane_row(half);
-        float p = h.meet(at + col, row) ? expf(x * op.scale - log_total[col]) : 0.0f;
+        float p = h.meet(at + col, row) ? exponential(x * op.scale - log_total[col]) : 0.0f;
         float factor = op.mask.factor(key[col], row);
         x = op.scale * p * (factor * other - expected[col]);
         other = p * factor;
@@ -198,7 +200,7 @@ template <int PARTS, bool GENERAL> __device__ inline void to_keys(const Attentio
       }
     }
   }
-  int tile = g.first_tile[blockIdx.z] + blockIdx.x;
+  int tile = g.first_tile[h.example] + h.from / TILE;
   EACH_PART(part) {
     h.of_keys(g.dk, part).write(to_k[part], ks, h.from, h.sums_in(g.dk_sums, tile, part));
     h.of_keys(g.dv, part).write(to_v[part], vs, h.from, h.sums_in(g.dv_sums, tile, part));

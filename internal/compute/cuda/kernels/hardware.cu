@@ -26,4 +26,22 @@ __device__ inline void mma(float (&c)[4], const unsigned (&a)[4], const unsigned
                : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
 }
 
+// A warp loads four 8 × 8 blocks from shared memory, as mma takes them. Lane 8i + r gives row r of block i. Of each
+// block a lane gets (g, t) and the next column or, if TRANSPOSED, (t, g) and the next row.
+template <bool TRANSPOSED> __device__ inline void load_blocks(unsigned (&to)[4], const void *row) {
+  unsigned at = __cvta_generic_to_shared(row);
+  if (TRANSPOSED)
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0,%1,%2,%3}, [%4];"
+                 : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3]) : "r"(at) : "memory");
+  else
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
+                 : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3]) : "r"(at) : "memory");
+}
+
+// quick_exp2 is right to 22 bits, and gives 0 for a result too small for a normal number.
+__device__ inline float quick_exp2(float x) {
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+
 #endif

@@ -17,11 +17,18 @@ struct Relative {
   Act *by_query, *by_key;
   int width;
 
-  __device__ long long centre(int row) const { return ((long long)row * gridDim.y + blockIdx.y) * width + width / 2; }
+  // A buffer has under 2³² elements.
+  __device__ unsigned centre(int row) const { return (row * gridDim.y + blockIdx.y) * width + width / 2; }
+};
+
+// A Work is a block's tile: an example, and the first of its rows.
+struct alignas(8) Work {
+  int example, from;
 };
 
 // The Go struct attention mirrors this.
 struct Attention {
+  const Work *tiles; // for each blockIdx.z; null where an example has one row
   Strided q, k, v;
   float *stats; // for each query and head, the log of the softmax's denominator, and then dy·y
   Mask mask;
@@ -47,28 +54,31 @@ struct Span {
   int lo, hi;
 };
 
-// A Head is one example's share of a head of q. blockIdx.z is the example, and blockIdx.x a tile of its rows.
+// A Head is one example's share of a head of q. A block takes a tile of its rows.
 template <bool GENERAL> struct Head {
   const Attention &op;
   unsigned index, heads, key_index; // key_index is the head of k and v
-  int first_key, keys, first_query, queries, from;
+  int example, from, first_key, keys, first_query, queries;
   int shared = 0, jump = 0; // so many keys are a prefix's, and lie so many rows from where first_key would put them
   int place = 0;            // of the first query among the keys
 
   // blockIdx.y counts runs of so many heads. Where the mask's rows are examples, each has one query.
-  __device__ Head(const Attention &op, int run = 1) : op(op), index(blockIdx.y * run), heads(gridDim.y * run), from(blockIdx.x * TILE) {
+  __device__ Head(const Attention &op, int run = 1) : op(op), index(blockIdx.y * run), heads(gridDim.y * run) {
+    Work work = op.tiles ? op.tiles[blockIdx.z] : Work{(int)blockIdx.z, 0};
+    example = work.example;
+    from = work.from;
     const int *starts = op.mask.starts;
     key_index = GENERAL ? index / op.group : index;
-    first_key = starts[blockIdx.z];
-    keys = starts[blockIdx.z + 1] - first_key;
-    first_query = op.mask.example_of ? first_key : blockIdx.z;
+    first_key = starts[example];
+    keys = starts[example + 1] - first_key;
+    first_query = op.mask.example_of ? first_key : example;
     queries = op.mask.example_of ? keys : 1;
     if (!GENERAL) return;
     if (op.one_key) {
-      first_key = blockIdx.z;
+      first_key = example;
       keys = 1;
     }
-    int prefix = op.prefixes ? op.prefixes[blockIdx.z] : -1;
+    int prefix = op.prefixes ? op.prefixes[example] : -1;
     if (prefix >= 0) {
       shared = starts[prefix + 1] - starts[prefix];
       first_key -= shared;
@@ -94,7 +104,7 @@ template <bool GENERAL> struct Head {
     return partial ? partial + ((long long)tile * gridDim.y + blockIdx.y) * op.size + part * HEAD : nullptr;
   }
   __device__ int stat(int query) const { return 2 * ((first_query + query) * heads + index); }
-  __device__ unsigned key(int query) const { return op.mask.key(blockIdx.z, index << 16 | query); }
+  __device__ unsigned key(int query) const { return op.mask.key(example, index << 16 | query); }
 
   __device__ int distance(int query, int key) const { return key - query - place; }
   __device__ bool sees(int query, int key) const {

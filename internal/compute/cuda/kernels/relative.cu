@@ -25,14 +25,16 @@ template <class H> __device__ inline void clear_buckets(float *sums, const H &h)
   for (int bucket = threadIdx.x; bucket < h.op.buckets; bucket += blockDim.x) sums[bucket * h.heads + h.index] = 0;
 }
 
-// This follows attention_dkv, and zeroes the terms at which no query meets a key. A block takes one position.
+// This follows attention_dkv, and zeroes the terms at which no query meets a key. A warp takes a position at a time.
 template <bool GENERAL> __device__ inline void clear_terms(const Attention &op) {
   Head<GENERAL> h(op);
-  int at = blockIdx.x, width = op.relative.width;
-  for (int apart = (int)threadIdx.x - width / 2; apart < width - width / 2; apart += blockDim.x) {
-    int key = h.place + at + apart, query = at - apart - h.place;
-    if (at < h.queries && (key < 0 || key >= h.keys)) put(h.by_query(at, key), 0);
-    if (h.has_by_key() && at < h.keys && (query < 0 || query >= h.queries)) put(h.by_key(query, at), 0);
+  int width = op.relative.width, end = min(h.from + TILE, max(h.queries, h.keys));
+  for (int at = h.from + threadIdx.x / 32; at < end; at += blockDim.x / 32) {
+    for (int apart = (int)threadIdx.x % 32 - width / 2; apart < width - width / 2; apart += 32) {
+      int key = h.place + at + apart, query = at - apart - h.place;
+      if (at < h.queries && (key < 0 || key >= h.keys)) put(h.by_query(at, key), 0);
+      if (h.has_by_key() && at < h.keys && (query < 0 || query >= h.queries)) put(h.by_key(query, at), 0);
+    }
   }
 }
 
@@ -40,10 +42,10 @@ KERNEL(clear_unmet)(Attention op) { clear_terms<false>(op); }
 KERNEL(general_clear_unmet)(Attention op) { clear_terms<true>(op); }
 
 // This follows attention_dkv, which left the scores' gradient in by_query. It replaces by_segment with its gradient.
-// A block takes one query.
+// blockIdx.x is a query of the tile.
 KERNEL(sum_segments)(Attention op) {
   Head<true> h(op);
-  int query = blockIdx.x;
+  int query = h.from + blockIdx.x;
   if (query >= h.queries) return;
   float same = 0, other = 0;
   for (int key = threadIdx.x; key < h.keys; key += blockDim.x) {

@@ -40,32 +40,6 @@ __device__ inline float quad_max(float x) {
   return fmaxf(x, __shfl_xor_sync(ALL_LANES, x, 2));
 }
 
-// accumulate adds a·b to c, or a·bᵀ if TRANSPOSED.
-template <bool TRANSPOSED, int COLS, int DEPTH>
-__device__ inline void accumulate(Frag<COLS> &c, const Tile<DEPTH> &a, const Tile<HEAD> &b) {
-#if BF16
-  int g = threadIdx.x % 32 / 4, t = threadIdx.x % 4 * 2, top = lane_row(0);
-  auto across = [](const Act &first) { return *(const unsigned *)&first; };
-  auto of_b = [&](int k, int col) { return TRANSPOSED ? across(b.at[col][k]) : b.at[k][col].bits | (unsigned)b.at[k + 1][col].bits << 16; };
-#pragma unroll
-  for (int k = 0; k < DEPTH; k += 16) {
-    unsigned left[4] = {across(a.at[top][k + t]), across(a.at[top + 8][k + t]), across(a.at[top][k + t + 8]), across(a.at[top + 8][k + t + 8])};
-#pragma unroll
-    for (int n = 0; n < COLS / 8; n++) {
-      unsigned right[2] = {of_b(k + t, 8 * n + g), of_b(k + t + 8, 8 * n + g)};
-      mma(c.at[n], left, right);
-    }
-  }
-#else
-#pragma unroll 4
-  for (int k = 0; k < DEPTH; k++)
-    each(c, [&](float &sum, int half, int col) { sum += a.at[lane_row(half)][k] * (TRANSPOSED ? b.at[col][k] : b.at[k][col]); });
-#endif
-}
-
-// add_scores adds a·bᵀ to c.
-__device__ inline void add_scores(Frag<TILE> &c, const Tile<HEAD> &a, const Tile<HEAD> &b) { accumulate<true>(c, a, b); }
-
 // deposit puts a warp's result in its own rows of a tile.
 template <int COLS> __device__ inline void deposit(Tile<COLS> &tile, const Frag<COLS> &c) {
 #pragma unroll
@@ -78,13 +52,61 @@ template <int COLS> __device__ inline void deposit(Tile<COLS> &tile, const Frag<
   }
 }
 
-// mix adds p·b to c. p goes through the warp's own rows of scratch.
+// add_scores adds a·bᵀ to c, and mix adds p·b. In float32, p goes through the warp's own rows of scratch.
+#if BF16
+
+__device__ inline float exponential(float x) { return quick_exp2(1.44269504f * x); }
+
+__device__ inline void add_scores(Frag<TILE> &c, const Tile<HEAD> &a, const Tile<HEAD> &b) {
+  int lane = threadIdx.x % 32;
+#pragma unroll
+  for (int k = 0; k < HEAD; k += 16) {
+    unsigned left[4], right[4];
+    load_blocks<false>(left, &a.at[threadIdx.x / 32 * 16 + lane % 16][k + lane / 16 * 8]);
+#pragma unroll
+    for (int n = 0; n < TILE / 8; n += 2) {
+      load_blocks<false>(right, &b.at[8 * n + lane / 16 * 8 + lane % 8][k + lane / 8 % 2 * 8]);
+      mma(c.at[n], left, {right[0], right[1]});
+      mma(c.at[n + 1], left, {right[2], right[3]});
+    }
+  }
+}
+
+// Two neighbouring results of mma lie in the lanes just as its left operand does.
+__device__ inline void mix(Frag<HEAD> &c, Frag<TILE> &p, const Tile<HEAD> &b, Tile<TILE> &) {
+  int lane = threadIdx.x % 32;
+#pragma unroll
+  for (int k = 0; k < TILE; k += 16) {
+    const float *low = p.at[k / 8], *high = p.at[k / 8 + 1];
+    unsigned left[4] = {round_two(low[0], low[1]), round_two(low[2], low[3]), round_two(high[0], high[1]), round_two(high[2], high[3])};
+#pragma unroll
+    for (int n = 0; n < HEAD / 8; n += 2) {
+      unsigned right[4];
+      load_blocks<true>(right, &b.at[k + lane % 16][8 * n + lane / 16 * 8]);
+      mma(c.at[n], left, {right[0], right[1]});
+      mma(c.at[n + 1], left, {right[2], right[3]});
+    }
+  }
+}
+
+#else
+
+__device__ inline float exponential(float x) { return expf(x); }
+
+__device__ inline void add_scores(Frag<TILE> &c, const Tile<HEAD> &a, const Tile<HEAD> &b) {
+#pragma unroll 4
+  for (int k = 0; k < HEAD; k++) each(c, [&](float &sum, int half, int col) { sum += a.at[lane_row(half)][k] * b.at[col][k]; });
+}
+
 __device__ inline void mix(Frag<HEAD> &c, Frag<TILE> &p, const Tile<HEAD> &b, Tile<TILE> &scratch) {
   __syncwarp();
   deposit(scratch, p);
   __syncwarp();
-  accumulate<false>(c, scratch, b);
+#pragma unroll 4
+  for (int k = 0; k < TILE; k++) each(c, [&](float &sum, int half, int col) { sum += scratch.at[lane_row(half)][k] * b.at[k][col]; });
 }
+
+#endif
 
 // Between a tile and the device's memory, a thread moves the same eight columns of a row in each of four passes.
 const int PASSES = 4;

@@ -49,6 +49,20 @@ float __shfl_xor_sync(unsigned lanes, float x, int apart) {
   }
 }
 
+template <bool TRANSPOSED> void load_blocks(unsigned (&to)[4], const void *row) {
+  if ((size_t)row % 16) standin::fail("a misaligned row of ldmatrix");
+  unsigned mine[4];
+  memcpy(mine, row, sizeof mine);
+  const standin::Slot *lanes = standin::exchange(mine, sizeof mine);
+  int g = threadIdx.x % 32 / 4, t = threadIdx.x % 4 * 2;
+  for (int i = 0; i < 4; i++) {
+    auto at = [&](int r, int col) { return lanes[8 * i + r].word[col / 2] >> col % 2 * 16 & 0xffff; };
+    to[i] = TRANSPOSED ? at(t, g) | at(t + 1, g) << 16 : at(g, t) | at(g, t + 1) << 16;
+  }
+}
+
+[[maybe_unused]] float quick_exp2(float x) { return exp2f(x); }
+
 template <class... A, size_t... I> std::function<void()> with_arguments(void (*kernel)(A...), void **params, std::index_sequence<I...>) {
   std::tuple<A...> args{*(A *)params[I]...};
   return [=] { std::apply(kernel, args); };
