@@ -131,10 +131,12 @@ template <bool GENERAL> struct Head {
   __device__ bool segments_differ(int query, int key) const { return op.segments[first_key + place + query] != op.segments[first_key + key]; }
 
   // add_term adds term(query, key) to a tile of scores whose columns start at `at`. Its rows are queries, or else keys.
+  // The plain kernels read the nearest term for a score that does not exist, so that no load waits behind a branch.
   template <class F> __device__ void add_term(Frag<TILE> &scores, int at, bool of_queries, F term) const {
     each(scores, [&](float &x, int half, int col) {
       int row = from + lane_row(half), query = of_queries ? row : at + col, key = of_queries ? at + col : row;
-      if (meet(query, key)) x += term(query, key);
+      if (!GENERAL) x += term(min(query, queries - 1), min(key, keys - 1));
+      else if (meet(query, key)) x += term(query, key);
     });
   }
 

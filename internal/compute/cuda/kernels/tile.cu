@@ -149,9 +149,8 @@ struct View {
 #pragma unroll
     for (int pass = 0; pass < PASSES; pass++) {
       bool exists = from + pass_row(pass) < rows && pass_col() < cols;
-      Vec v = s.rows[pass].values();
-      EACH(i) v.at[i] = exists ? v.at[i] + shift.at[i] : 0.0f;
-      *(Eight<Act> *)&tile.at[pass_row(pass)][pass_col()] = Eight<Act>::of(v);
+      Eight<Act> row = bias ? Eight<Act>::of(plus(s.rows[pass].values(), shift)) : s.rows[pass];
+      *(Eight<Act> *)&tile.at[pass_row(pass)][pass_col()] = exists ? row : Eight<Act>{};
     }
   }
 
