@@ -1,6 +1,7 @@
 package course
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"runexp/course/internal/class"
+	"runexp/course/internal/machine"
 	"runexp/course/internal/quiz"
 	"runexp/data"
 	"runexp/grader"
@@ -150,6 +152,9 @@ func (s Selection) choose(
 	if err != nil {
 		return nil, fmt.Errorf("%s: --budget %s must be from 1 to the %d answers that are neither graded nor blank",
 			j.Path, b, open)
+	}
+	if s.Strategy == sampling.Doubt && len(graded) == 0 { // the first choice is mostly of typical answers
+		s.Machine.Strong = cmp.Or(s.Machine.Strong, machine.NoStrong)
 	}
 	if s.Strategy == auditStrategy || s.Strategy == sampling.Doubt {
 		return s.consult(ctx, j, book, audit, func(g *grading) ([]string, error) { return s.fromClass(ctx, g, n) })

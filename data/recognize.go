@@ -9,22 +9,22 @@ import (
 	"unicode"
 )
 
-// This file tells SemEval's corpora by their questions, whatever the file, the name, the split and the labels.
+// This file tells the corpora that priors were fitted to by their questions, whatever the file, the name, the split and the labels.
 
-// semevalMarks has a line for each corpus: its name, and the marks of its questions.
+// corpusMarks has a line for each corpus: its name, and the marks of its questions.
 //
-//go:embed semeval-marks.txt
-var semevalMarks string
+//go:embed marks.txt
+var corpusMarks string
 
-// SemEvalCorpora returns those of "scientsbank" and "beetle" of which some data sets have a question.
-func SemEvalCorpora(sets ...*Dataset) (names []string) {
+// Corpora returns those of "scientsbank", "beetle", "mohler" and "saf" of which some data sets have a question.
+func Corpora(sets ...*Dataset) (names []string) {
 	marks := map[string]bool{}
 	for _, d := range sets {
 		for _, q := range d.Questions {
 			marks[markOf(q)] = true
 		}
 	}
-	for line := range strings.Lines(semevalMarks) {
+	for line := range strings.Lines(corpusMarks) {
 		fields := strings.Fields(line)
 		if slices.ContainsFunc(fields[1:], func(mark string) bool { return marks[mark] }) {
 			names = append(names, fields[0])

@@ -85,7 +85,7 @@ type Spec struct {
 	Options any
 }
 
-// Informed options stand on constants that were fitted to SemEval's corpora.
+// Informed options stand on constants that were fitted to public corpora; see data.Corpora.
 type Informed interface {
 	// For returns the options for a data set, where the given corpora are trained or tested on.
 	For(dataset string, corpora []string) any

@@ -34,8 +34,10 @@ func (a app) onSheet(name, short string, do func(context.Context, course.Job) er
 func (a app) instantFlags(c *cobra.Command, m *course.Machine) {
 	m.Progress = a.display.progress
 	m.Source.Progress = a.display.download
+	m.StrongDownload = a.display.download
 	flags := c.Flags()
 	flags.StringVar(&m.Checkpoint, "checkpoint", "", "the instant grader's `model`: one for NLI, or one that writes text")
+	flags.StringVar(&m.Strong, "strong", "", "the NLI `model` that reads again what the first is unsure of, or none")
 	flags.StringVar(&m.Embeddings, "embeddings", "", "the instant grader's sentence `encoder`, or none")
 	flags.StringToStringVar(&m.Source.Classes, "classes", nil,
 		"what a checkpoint's classes mean, as `LABEL_0=contradiction,...`")

@@ -15,9 +15,20 @@ import (
 
 // NewAsker returns a learner that is quick enough to be fitted after each grade, and whose graders choose the answers
 // to grade next. It is a grader.Opener. It reads with the spec's NLI model and a sentence encoder, which is the usual
-// one if embeddings is "". scoredOn are the SemEval corpora that its prior must not have seen.
-func NewAsker(s grader.Spec, embeddings string, scoredOn []string) (grader.Learner, error) {
-	return instant.ForTeacher(s, embeddings, scoredOn)
+// one if embeddings is "". scoredOn are the corpora that its prior must not have seen. strong may be nil.
+func NewAsker(s grader.Spec, embeddings string, scoredOn []string, strong *StrongReader) (grader.Learner, error) {
+	return instant.ForTeacher(s, embeddings, scoredOn, strong)
+}
+
+// A StrongReader reads again what an asker's first model is unsure of.
+type (
+	StrongReader  = instant.StrongReader
+	StrongOptions = instant.StrongOptions
+)
+
+// NewStrongReader returns one that several askers may share, in turn.
+func NewStrongReader(o StrongOptions, r grader.Resources) *StrongReader {
+	return instant.NewStrongReader(o, r)
 }
 
 // IsExport reports whether a folder is one for ReadExport. Any other model is a checkpoint, for LoadCheckpoint.

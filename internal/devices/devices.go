@@ -102,6 +102,14 @@ func Name(d compute.Device) string {
 	return "cpu"
 }
 
+// Beside opens a device again, for work in the background. On a CPU it leaves one of the threads to the first.
+func Beside(d compute.Device) (compute.Device, error) {
+	if host, isCPU := d.(*cpu.Device); isCPU {
+		return cpu.Open(cpu.Options{Precision: d.Info().Precision, Threads: max(1, host.Threads()-1)}), nil
+	}
+	return Open(Name(d), d.Info().Precision, nil)
+}
+
 // Others returns the names of the GPUs after the one that Open took, if the name leaves the choice open.
 func Others(name string, taken compute.Device) (names []string) {
 	card, isCard := taken.(*cuda.Device)

@@ -66,6 +66,8 @@ func (c *Class) AuditObstacle() error {
 		return errors.New("nothing has changed since the last audit, so another would say no more")
 	case c.IsBehind(c.questions...):
 		return errors.New("the machine is still at work; try again in a moment")
+	case c.IsImproving():
+		return errors.New("the stronger model is still reading, and may change the grades that an audit would check")
 	}
 	for _, q := range c.questions {
 		if slices.ContainsFunc(q.Answers, c.isAuditable) {

@@ -50,6 +50,8 @@ type Question struct {
 	variants []*variant
 	read     int // variants that the machine has read
 	fitted   int // the version of the training set that their opinions rest on
+	// improved counts the times that the machine has come to know it better, and consulted is that count at its last task.
+	improved, consulted int
 }
 
 // An Answer is a student's.
@@ -102,6 +104,7 @@ type Class struct {
 	version   int          // rises with each change that the machine should learn from
 	training  *TrainingSet // of that version; nil until a task needs it
 	threshold threshold
+	improving bool // see SetImproving
 
 	audit *audit // the last; nil if there has been none
 	// missed is the last target that an audit has missed, or 0. After a miss, only an audit that passes vouches for the
@@ -209,6 +212,7 @@ func (c *Class) ForgetMachine() {
 			v.opinion = nil
 		}
 	}
+	c.improving = false
 	c.retrain()
 	c.setThreshold()
 }

@@ -99,10 +99,24 @@ func (c *Class) Queue(n int) []*Answer {
 	}
 	slices.SortStableFunc(all, byUrgency)
 	var queue []*Answer
-	reached := map[*variant]bool{}
+	// A reach is the answers that one grade reaches: those with one value, or else with one wording.
+	type reach struct {
+		question *Question
+		value    string
+		wording  *variant
+	}
+	known := map[*Question]numbers{}
+	for _, q := range c.questions {
+		known[q] = c.numbersOf(q)
+	}
+	reached := map[reach]bool{}
 	for _, one := range all {
-		if first := one.variant.first(); !reached[first] {
-			reached[first] = true
+		g := reach{question: one.question, value: known[one.question].valueOf(one.variant.wording)}
+		if g.value == "" {
+			g.wording = one.variant.first()
+		}
+		if !reached[g] {
+			reached[g] = true
 			queue = append(queue, one.Answer)
 		}
 	}

@@ -42,14 +42,20 @@ func (c *Class) Result(a *Answer) Result {
 		r.Label, r.Score = a.hand.Label, a.hand.Score
 	case Copy:
 		source := v.given.source.graded()
-		r.Label, r.Score, r.Confidence = v.given.source.hand.Label, source.Score, 1
-		r.Probabilities = map[string]float64{source.Label: 1}
-		r.Nearest = []grader.Neighbour{{Graded: &source, Similarity: 1}}
+		r.Prediction = following(&source, v.given.source.hand.Label)
 	case Machine:
 		r.Prediction = v.opinion.Prediction
 		r.Near = cmp.Or(v.opinion.near, v.nearAudit)
 	}
 	return r
+}
+
+// following returns the prediction for an answer that gets a graded one's grade, under some label.
+func following(source *grader.Graded, label string) (p grader.Prediction) {
+	p.Label, p.Score, p.Confidence = label, source.Score, 1
+	p.Probabilities = map[string]float64{source.Label: 1}
+	p.Nearest = []grader.Neighbour{{Graded: source, Similarity: 1}}
+	return p
 }
 
 // Opinion returns what the machine makes of an answer, even if a person has graded it.

@@ -62,6 +62,8 @@ type part struct {
 	precedents precedents
 	read       int  // of the question's variants, once the task is done
 	whole      bool // it has them all
+	improved   int  // the question's, when the task began
+	numbers    numbers
 }
 
 // An item is one variant in a task.
@@ -69,7 +71,8 @@ type item struct {
 	part    *part
 	variant *variant
 	answer  grader.Answer
-	open    int // its answers that no person's grade reaches
+	byValue *opinion // nil unless a grade of the same number reaches it
+	open    int      // its answers that no person's grade reaches
 	opinion *opinion
 }
 
@@ -77,6 +80,26 @@ type item struct {
 func (c *Class) IsBehind(questions ...*Question) bool {
 	return c.sample == nil && slices.ContainsFunc(questions, func(q *Question) bool { return q.fitted < c.version })
 }
+
+// SetImproving says whether the machine is still reading, with a model that no task waits for.
+func (c *Class) SetImproving(improving bool) { c.improving = improving }
+
+// Improve says that the machine has come to know better the questions with some ids, or all of them if ids is nil.
+// They get a task once none is behind.
+func (c *Class) Improve(ids []string) {
+	for _, q := range c.questions {
+		if ids == nil || slices.Contains(ids, q.ID) {
+			q.improved++
+		}
+	}
+}
+
+// IsImproving reports whether the machine's grades may yet change with no new hand grade.
+func (c *Class) IsImproving() bool {
+	return c.improving || slices.ContainsFunc(c.questions, (*Question).isImproved)
+}
+
+func (q *Question) isImproved() bool { return q.consulted < q.improved }
 
 // ShareRead returns how many of the different texts the machine has read.
 func (c *Class) ShareRead() float64 {
@@ -110,6 +133,9 @@ func (c *Class) NextTask(focus *Question) *Task {
 	// Reading takes most of the time, so it is done in parts, between which the focus may move.
 	const partSize, ranked = 128, 12
 	behind := lists.Filter(c.questions, func(q *Question) bool { return c.IsBehind(q) })
+	if len(behind) == 0 {
+		behind = lists.Filter(c.questions, (*Question).isImproved)
+	}
 	if len(behind) == 0 {
 		return nil
 	}
@@ -165,6 +191,7 @@ func (c *Class) trainingSet() *TrainingSet {
 
 func (c *Class) addPart(t *Task, q *Question, from, to int) {
 	p := &part{question: q, precedents: c.precedentsOf(q), read: to, whole: to-from == len(q.variants)}
+	p.improved, p.numbers = q.improved, c.numbersOf(q)
 	t.parts = append(t.parts, p)
 	if p.precedents.graded == 0 {
 		t.fresh++
@@ -174,7 +201,10 @@ func (c *Class) addPart(t *Task, q *Question, from, to int) {
 			continue
 		}
 		it := item{part: p, variant: v, answer: v.answers[0].asked()}
-		if !v.given.settles() {
+		if v.given.source == nil && !v.apart {
+			it.byValue = p.numbers.opinionOf(v.wording)
+		}
+		if !v.given.settles() && it.byValue == nil {
 			it.open = len(v.ungraded())
 		}
 		t.items = append(t.items, it)
@@ -219,6 +249,9 @@ func (t *Task) predict(
 }
 
 func (t *Task) judge(it item, p grader.Prediction, m Model) *opinion {
+	if it.byValue != nil {
+		return it.byValue
+	}
 	if p.Label == "" {
 		return nil
 	}
@@ -252,9 +285,20 @@ func (t *Task) rank(ctx context.Context, asker grader.Asker) error {
 	var answers []grader.Answer
 	var opinions []*opinion // of each of those
 	var misses []item
+	type value struct {
+		part *part
+		key  string
+	}
+	first := map[value]item{}
 	for _, it := range t.items {
 		if it.opinion == nil {
 			continue
+		}
+		if v := (value{it.part, it.part.numbers.valueOf(it.variant.wording)}); v.key != "" && it.open > 0 {
+			if first[v].part == nil {
+				first[v] = it
+			}
+			it.answer, it.opinion = first[v].answer, first[v].opinion // as one more copy
 		}
 		for range it.open { // the grader weighs an answer by its copies
 			answers = append(answers, it.answer)
@@ -297,7 +341,7 @@ func (c *Class) Publish(t *Task) {
 	for _, p := range t.parts {
 		p.question.read = p.read
 		if p.whole {
-			p.question.fitted = t.version
+			p.question.fitted, p.question.consulted = t.version, p.improved
 		}
 	}
 	c.setThreshold()

@@ -40,6 +40,9 @@ func Instant(o Options, texts Texts, note Note) *Machine {
 				"download the first time.%s", advice.Detail(" --checkpoint and --embeddings name others."))
 		}
 	}
+	if strong := m.chooseStrong(texts, m.options.Checkpoint == ""); strong != NoStrong {
+		m.strong = m.newStrongReader(strong)
+	}
 	m.options.Checkpoint = cmp.Or(m.options.Checkpoint, englishCheckpoint)
 	m.languages.readWith(m.options.Checkpoint, note)
 
@@ -77,7 +80,7 @@ func (m *Machine) newLearner(ctx context.Context, set *class.TrainingSet) (grade
 	spec.Model = grader.Model{Place: checkpoint, Classes: o.Source.Classes}
 	spec.NLI = maps.Clone(o.NLI) // on the page, the teacher may give the classes other names
 	maps.DeleteFunc(spec.NLI, func(class, _ string) bool { return scheme.Find(set.Labels, class) == "" })
-	learner, err := kinds.NewAsker(spec, o.Embeddings, o.ScoredOn)
+	learner, err := kinds.NewAsker(spec, o.Embeddings, o.ScoredOn, m.strong)
 	if err != nil {
 		return nil, err
 	}

@@ -30,7 +30,15 @@ type Options struct {
 	Source models.Source
 	// Checkpoint and Embeddings are the instant grader's NLI model and sentence encoder, if not the usual ones.
 	Checkpoint, Embeddings string
-	// ScoredOn are the SemEval corpora that the instant grader is measured on, which its prior must not have seen.
+	// Strong is the NLI model that reads again what Checkpoint is unsure of, if not the usual one, or NoStrong.
+	Strong string
+	// Background says that no grade waits for it. The caller must then keep calling ReadBacklog.
+	Background bool
+	// StrongDownload is to it what Source.Progress is to the other models. It may be nil.
+	StrongDownload func(name string, done, total int64)
+	// ManyClasses says that the texts are those of many classes, so that their number is no reason to do without it.
+	ManyClasses bool
+	// ScoredOn are the corpora that the instant grader is measured on, which its prior must not have seen.
 	ScoredOn []string
 
 	Device    string                                               // "auto", "cpu" or "cuda[:N]"; "" is "auto"
@@ -41,8 +49,9 @@ type Options struct {
 
 // Check refuses options that do not go together.
 func (o Options) Check() error {
-	if o.Source.Name != "" && (o.Checkpoint != "" || o.Embeddings != "") {
-		return errors.New("--checkpoint and --embeddings are for the instant grader, so they do not go with --model")
+	if o.Source.Name != "" && (o.Checkpoint != "" || o.Embeddings != "" || o.Strong != "" && o.Strong != NoStrong) {
+		return errors.New(
+			"--checkpoint, --strong and --embeddings are for the instant grader, so they do not go with --model")
 	}
 	if !slices.Contains(train.Precisions(), string(o.precision())) {
 		return fmt.Errorf("--precision %s: must be auto, exact or int8", o.Precision)
@@ -85,7 +94,7 @@ func (e *OpenError) Error() string { return e.Err.Error() }
 
 func (e *OpenError) Unwrap() error { return e.Err }
 
-// A Machine is a class.Model. Only Reads may be called from several goroutines at once.
+// A Machine is a class.Model. Reads, Backlog and one ReadBacklog may run beside its other methods, but for Close.
 type Machine struct {
 	Rules class.Rules
 	// Open sets these to the grades that it gives. Classes is nil for scores, and Scales for classes.
@@ -100,9 +109,11 @@ type Machine struct {
 	languages *languages
 	fit       func(ctx context.Context, set *class.TrainingSet) (grader.Grader, error)
 
-	device compute.Device // nil until the first fit
-	set    *class.TrainingSet
-	grader grader.Grader // that was fitted to set
+	strong *kinds.StrongReader // may be nil
+
+	device, background compute.Device // nil until the first fit; the second is the strong reader's own
+	set                *class.TrainingSet
+	grader             grader.Grader // that was fitted to set
 }
 
 // Open matches a machine to a sheet, and checks the sheet's grades against it. It builds on none but those in hand.
@@ -148,6 +159,9 @@ func (m *Machine) Fit(ctx context.Context, set *class.TrainingSet) (_ grader.Gra
 				return nil, &OpenError{Err: err}
 			}
 		}
+		if err := m.openBackground(); err != nil {
+			return nil, &OpenError{Err: err}
+		}
 		if err := m.options.precision().Check(m.device.Info()); err != nil {
 			return nil, &OpenError{Err: fmt.Errorf("--precision: %w", err)}
 		}
@@ -186,7 +200,12 @@ func (m *Machine) closeGrader() error {
 // Close frees the grader and the device.
 func (m *Machine) Close() {
 	_ = m.closeGrader() // all its grades have been given
-	if m.device != nil {
-		m.device.Close()
+	if m.strong != nil {
+		m.strong.Unload()
+	}
+	for _, d := range []compute.Device{m.device, m.background} {
+		if d != nil {
+			d.Close()
+		}
 	}
 }

@@ -38,11 +38,12 @@ const (
 func Play(
 	ctx context.Context, d *data.Dataset, o Options, with machine.Options, note machine.Note,
 ) (*Result, error) {
-	with.ScoredOn = data.SemEvalCorpora(d)
+	with.ScoredOn = data.Corpora(d)
 	if with.ScoredOn != nil {
-		note("These are SemEval's questions, so the grader starts from a prior that was not fitted to %s.",
+		note("These are a known corpus's questions, so the grader starts from a prior that was not fitted to %s.",
 			strings.Join(with.ScoredOn, " or "))
 	}
+	with.ManyClasses = true
 	m := machine.Instant(with, textsOf(d), note)
 	defer m.Close()
 	// The models read every answer at once, so that each is loaded only once.

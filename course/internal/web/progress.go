@@ -72,6 +72,9 @@ func (z *openQuiz) status() status {
 	if s.Machine.Task == "" && z.isLearning() {
 		s.Machine.Task, s.Machine.Share = "Learning from your grades", 1
 	}
+	if s.Machine.Strong == "" && c.IsImproving() {
+		s.Machine.Strong, s.Machine.StrongShare = readingStrongly, 0.99
+	}
 	for _, q := range c.Questions() {
 		behind := c.IsBehind(q) && z.state.Error == ""
 		counts := c.Count(q)

@@ -40,9 +40,14 @@ type machineState struct {
 	Task  string  `json:"task"` // "" when it is up to date
 	Share float64 `json:"share"`
 	Error string  `json:"error"`
+	// Strong is what the stronger model is doing, which nothing waits for, and StrongShare how much of that is done.
+	Strong      string  `json:"strong"`
+	StrongShare float64 `json:"strongShare"`
 	// Notes are what it has said of its models, such as which language they read.
 	Notes []string `json:"notes"`
 }
+
+const readingStrongly = "A stronger model is reading"
 
 func newOpenQuiz(ctx context.Context, stored *saved.Quiz, o machine.Options, note func(string)) *openQuiz {
 	z := &openQuiz{Quiz: stored, token: rand.Text(), exports: map[string]string{}, options: o, note: note}
@@ -84,6 +89,13 @@ func (z *openQuiz) setTask(task string, share float64) {
 	}
 }
 
+func (z *openQuiz) setStrong(task string, share float64) {
+	if z.state.Strong != task || z.state.StrongShare != share {
+		z.state.Strong, z.state.StrongShare = task, share
+		z.announce()
+	}
+}
+
 func (z *openQuiz) startMachine() {
 	z.state = machineState{Task: "Opening the model"}
 	o := z.options
@@ -93,6 +105,13 @@ func (z *openQuiz) startMachine() {
 		defer z.Unlock()
 		percent := 100 * done / max(total, done, 1)
 		z.setTask("Downloading the model", float64(min(percent, 99))/100)
+	}
+	o.Background = true
+	o.StrongDownload = func(_ string, done, total int64) {
+		z.Lock()
+		defer z.Unlock()
+		percent := 100 * done / max(total, done, 1)
+		z.setStrong("Downloading a stronger model", float64(min(percent, 99))/100)
 	}
 	z.workers.Go(func() {
 		err := z.work(o)
@@ -119,9 +138,14 @@ func (z *openQuiz) work(o machine.Options) error {
 		z.announce()
 	})
 	defer m.Close()
+	var background sync.WaitGroup
+	defer background.Wait()
+	ctx, stop := context.WithCancel(z.lifetime)
+	defer stop()
+	background.Go(func() { z.readBacklog(ctx, m) })
 	var done *class.Task
 	for {
-		task := z.nextTask(done)
+		task := z.nextTask(done, m)
 		if task == nil {
 			return z.lifetime.Err()
 		}
@@ -132,12 +156,40 @@ func (z *openQuiz) work(o machine.Options) error {
 	}
 }
 
+// readBacklog has the stronger model read, until the context ends.
+func (z *openQuiz) readBacklog(ctx context.Context, m *machine.Machine) {
+	for {
+		questions, err := m.ReadBacklog(ctx)
+		if err != nil {
+			return
+		}
+		z.Lock()
+		z.Class.Improve(questions)
+		z.Class.SetImproving(false)
+		z.state.Strong = "" // any download has ended
+		z.noteBacklog(m)
+		z.announce()
+		z.Unlock()
+	}
+}
+
+func (z *openQuiz) noteBacklog(m *machine.Machine) {
+	done, left := m.Backlog()
+	if left > 0 {
+		z.Class.SetImproving(true)
+	}
+	if left > 0 && (z.state.Strong == "" || z.state.Strong == readingStrongly) {
+		z.state.Strong, z.state.StrongShare = readingStrongly, float64(done)/float64(done+left)
+	}
+}
+
 // nextTask publishes one that is done, and waits for the next. It returns nil once the quiz is closing.
-func (z *openQuiz) nextTask(done *class.Task) *class.Task {
+func (z *openQuiz) nextTask(done *class.Task, m *machine.Machine) *class.Task {
 	z.Lock()
 	defer z.Unlock()
 	if done != nil {
 		z.Class.Publish(done)
+		z.noteBacklog(m)
 		z.state.Task, z.state.Share = "", 0
 		if share := z.Class.ShareRead(); share < 1 {
 			z.state.Task, z.state.Share = "Reading the answers", share

@@ -79,11 +79,11 @@ func readOptions(r *reader, kind grader.Kind) any {
 	options := kind.Options()
 	values := reflect.ValueOf(options).Elem()
 	for _, field := range reflect.VisibleFields(values.Type()) {
-		if field.Anonymous {
-			continue // its own fields follow
+		name := field.Tag.Get("toml")
+		if name == "" {
+			continue // it is no key, or else an embedded struct whose own fields follow
 		}
 		value := values.FieldByIndex(field.Index)
-		name := field.Tag.Get("toml")
 		key := kind.Name + "." + name
 		switch target := value.Addr().Interface().(type) {
 		case *grader.Place:

@@ -366,7 +366,7 @@ func (d *drawer) learner(key learnerKey, tests []Test) (Learner, error) {
 	return l, nil
 }
 
-// corporaInUse returns those of SemEval that a prior must not have seen.
+// corporaInUse returns those that a prior must not have seen.
 func (d *drawer) corporaInUse(trainedOn *Corpus, tests []Test) []string {
 	if d.plan.Rules.migrated() { // a migration: by these, the default prior had seen both
 		return nil
@@ -375,5 +375,5 @@ func (d *drawer) corporaInUse(trainedOn *Corpus, tests []Test) []string {
 	for _, t := range tests {
 		sets = append(sets, t.Corpus.Dataset)
 	}
-	return data.SemEvalCorpora(sets...)
+	return data.Corpora(sets...)
 }

@@ -244,4 +244,7 @@ func (o overlaps) copies(id string) copies {
 
 func hasOwnTests(d *data.Dataset) bool { return len(d.All()) > len(d.Train) }
 
-func hasSemEvalSplit(d *data.Dataset) bool { return hasOwnTests(d) && data.SemEvalCorpora(d) != nil }
+func hasSemEvalSplit(d *data.Dataset) bool {
+	isSemEval := func(name string) bool { return name == "scientsbank" || name == "beetle" }
+	return hasOwnTests(d) && slices.ContainsFunc(data.Corpora(d), isSemEval)
+}

@@ -28,6 +28,8 @@ const chunkSize = 512
 type Host struct {
 	Device    func() compute.Device
 	Precision train.Precision
+	// Keep says to keep the weights on the device between calls, until Unload.
+	Keep bool
 	// Progress, if set, is told how many of the vectors that the cache lacked have been computed.
 	Progress func(done, total int)
 	Note     func(format string, args ...any)
@@ -43,7 +45,7 @@ func HostOf(r grader.Resources, name string) Host {
 	return host
 }
 
-// A model computes vectors of one width, each only once. Its weights are loaded only while it does.
+// A model computes vectors of one width, each only once. Its weights are loaded only while it does, as a rule.
 type model struct {
 	checkpoint *models.Checkpoint
 	host       Host
@@ -70,7 +72,9 @@ func (m *model) vectors(ctx context.Context, requests []request) ([][]float32, e
 	if len(requests) == 0 {
 		return nil, nil
 	}
-	defer m.unload()
+	if !m.host.Keep {
+		defer m.Unload()
+	}
 	if m.cache == nil {
 		chosen, err := m.choose(ctx)
 		if err := cmp.Or(err, context.Cause(ctx)); err != nil {
@@ -133,12 +137,13 @@ func (m *model) load(ctx context.Context) (err error) {
 		err = m.trainer.Reset(0)
 	}
 	if err != nil {
-		m.unload()
+		m.Unload()
 	}
 	return err
 }
 
-func (m *model) unload() {
+// Unload frees the weights.
+func (m *model) Unload() {
 	if m.trainer != nil {
 		m.trainer.Close()
 	}

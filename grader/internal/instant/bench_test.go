@@ -24,6 +24,7 @@ func made(answers, questions int) (*learner, []grader.Graded) {
 		return v
 	}
 	l := &learner{spec: grader.Spec{Labels: scheme.Classes(scheme.ThreeWay)}, reader: newReader(512)}
+	l.constants = semevalConstants(both)
 	var asked []*grader.Question
 	for i := range questions {
 		asked = append(asked, question(fmt.Sprint(i)))

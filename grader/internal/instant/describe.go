@@ -35,9 +35,17 @@ func (l *learner) Describe([]*grader.Run) string {
 		sentences = append(sentences, "Each class's probability was divided by the root of its share before choosing.")
 	}
 	if t := l.spec.Training; l.options.Stack > 0 {
-		sentences = append(sentences, fmt.Sprintf("Its probabilities were mixed with those of the first model, "+
+		which := "first"
+		if l.options.hasStrong() {
+			which = "last"
+		}
+		sentences = append(sentences, fmt.Sprintf("Its probabilities were mixed with those of the %s model, "+
 			"fine-tuned on the sample for %d epochs at a rate of %g, which had the weight %g.",
-			t.Epochs, t.LearningRate, l.options.Stack))
+			which, t.Epochs, t.LearningRate, l.options.Stack))
+	}
+	if l.options.Features > 0 {
+		sentences = append(sentences, fmt.Sprintf("A regression on n-grams and measures of similarity, fitted to the "+
+			"sample, was mixed in with the weight %g.", l.options.Features))
 	}
 	return strings.Join(sentences, " ")
 }
@@ -47,6 +55,8 @@ func (l *learner) describePrior() string {
 	switch fittedTo(l.options.Prior, l.spec.Dataset) {
 	case unfitted:
 		return "Its prior mean was given by the NLI logits as they came, with no weight fitted to SemEval-2013."
+	case pooled:
+		return describePooled(l.options.LeftOut)
 	case both:
 		sets = "both SemEval-2013 training sets"
 	case beetle:
@@ -56,4 +66,17 @@ func (l *learner) describePrior() string {
 	}
 	return fmt.Sprintf("Its prior mean was a logistic regression on six of them, whose 14 weights had been fitted to %s; "+
 		"those labels are not counted in a budget.", sets)
+}
+
+func describePooled(leftOut string) string {
+	var names []string
+	for _, name := range []string{"SciEntsBank", "Beetle", "Mohler", "SAF"} {
+		if !strings.EqualFold(name, leftOut) {
+			names = append(names, name)
+		}
+	}
+	last := len(names) - 1
+	return fmt.Sprintf("Its prior mean was a logistic regression on measures of them. The choice of those, their weights "+
+		"and the kernel's constants came from the training sets of %s and %s; those labels are not counted in a budget.",
+		strings.Join(names[:last], ", "), names[last])
 }

@@ -15,13 +15,11 @@ import (
 
 // This file chooses the answers that are most worth a person's time.
 
-// spillover weighs what a grade teaches about other answers against the mistake that it removes for certain.
-// It is less for scores, where like answers less often get the same grade.
-func spillover(q *grader.Question) float64 {
+func (m *model) spilloverOf(q *grader.Question) float64 {
 	if q.Scale != nil {
-		return 0.8
+		return m.Spillover.Scores
 	}
-	return 1.2
+	return m.Spillover.Classes
 }
 
 // A rank puts some answers before or after all others, whatever their gain.
@@ -48,7 +46,7 @@ type candidate struct {
 // Ask needs no grade to go on from one choice to the next: how much a grade will tell of other answers does not
 // depend on which grade it is. So an answer that says the same as a chosen one in other words loses its worth.
 func (m *model) Ask(ctx context.Context, answers []grader.Answer, n int) ([]int, error) {
-	points, err := m.learner.reader.read(ctx, answers)
+	points, err := m.learner.read(ctx, answers)
 	if err != nil {
 		return nil, err
 	}
@@ -121,10 +119,10 @@ func (m *model) weigh(q *grader.Question, group []*candidate, n int) {
 		taught := 0.0
 		for _, j := range open {
 			if j != i {
-				taught += atStake[j] * covariance[i][j] * covariance[i][j] / (covariance[i][i] + noise)
+				taught += atStake[j] * covariance[i][j] * covariance[i][j] / (covariance[i][i] + m.Noise)
 			}
 		}
-		return atStake[i]*covariance[i][i] + spillover(q)*taught
+		return atStake[i]*covariance[i][i] + m.spilloverOf(q)*taught
 	}
 	open := lists.UpTo(len(group))
 	for chosen := 0; len(open) > 0; chosen++ {
@@ -146,7 +144,7 @@ func (m *model) weigh(q *grader.Question, group []*candidate, n int) {
 		}
 		open = lists.Filter(open, func(i int) bool { return group[i].rank != reworded })
 		for _, i := range open {
-			floats.AddScaled(covariance[i], -covariance[i][best]/(covariance[best][best]+noise), covariance[best])
+			floats.AddScaled(covariance[i], -covariance[i][best]/(covariance[best][best]+m.Noise), covariance[best])
 		}
 	}
 }
@@ -158,7 +156,7 @@ func (m *model) covariance(q *grader.Question, group []*candidate) [][]float64 {
 		posteriors[i] = m.estimate(q, c.point).posterior
 		covariance[i] = make([]float64, len(group))
 		for j := range i + 1 {
-			covariance[i][j] = gp.Covariance(posteriors[i], posteriors[j], likenessOf(c.point, group[j].point).kernel())
+			covariance[i][j] = gp.Covariance(posteriors[i], posteriors[j], m.kernel(likenessOf(c.point, group[j].point)))
 			covariance[j][i] = covariance[i][j]
 		}
 	}

@@ -13,11 +13,12 @@ import (
 
 	"runexp/data"
 	"runexp/grader"
+	"runexp/internal/lists"
 	. "runexp/internal/testenv"
 	"runexp/sampling"
 )
 
-var fitPriors = flag.Bool("fit", false, "fit the prior's constants again, and print them")
+var fitPriors = flag.Bool("fit", false, "fit the priors again")
 
 // A corpus is a training set that has been read.
 type corpus struct {
@@ -46,35 +47,37 @@ func ungraded(graded []grader.Graded) (all []grader.Answer) {
 }
 
 // fitPrior minimizes the cross-entropy, in which each corpus counts the same.
-func fitPrior(corpora ...corpus) prior {
+func fitPrior(corpora ...corpus) (correct, contradictory []float64) {
+	c := semevalConstants(unfitted)
 	var z [][]float64
-	for _, c := range corpora {
-		for _, p := range c.points {
-			z = append(z, standardized(p))
-		}
-	}
-	priorOf := func(x []float64) prior {
-		return prior{weights(x), weights(x[priorMeasures+1:])}
+	for _, corpus := range corpora {
+		z = append(z, lists.Map(corpus.points, c.standardized)...)
 	}
 	loss := func(x []float64) float64 {
+		c.Correct, c.Contradictory = widened(x[:semevalMeasures+1]), widened(x[semevalMeasures+1:])
 		total, i := floats.Dot(x, x)/200, 0
-		for _, c := range corpora {
-			for _, a := range c.graded {
-				b := priorOf(x).belief(z[i])
+		for _, corpus := range corpora {
+			for _, a := range corpus.graded {
+				b := c.belief(z[i])
 				p := map[string]float64{"correct": b.correct, "incorrect": b.incorrect, "contradictory": b.contradictory}
-				total -= math.Log(p[a.Label]) / float64(len(c.graded))
+				total -= math.Log(p[a.Label]) / float64(len(corpus.graded))
 				i++
 			}
 		}
 		return total
 	}
-	problem := optimize.Problem{Func: loss, Grad: func(gradient, x []float64) { fd.Gradient(gradient, loss, x, nil) }}
-	start := make([]float64, 2*priorMeasures+2)
-	result, _ := optimize.Minimize(problem, start, &optimize.Settings{GradientThreshold: 1e-4}, nil)
-	return priorOf(result.X)
+	loss(minimize(loss, make([]float64, 2*semevalMeasures+2), 200))
+	return c.Correct, c.Contradictory
 }
 
-func TestThePriorIsWhatItsTrainingSetsGive(t *testing.T) {
+// minimize takes up to so many steps from a start.
+func minimize(loss func([]float64) float64, start []float64, steps int) []float64 {
+	problem := optimize.Problem{Func: loss, Grad: func(gradient, x []float64) { fd.Gradient(gradient, loss, x, nil) }}
+	result, _ := optimize.Minimize(problem, start, &optimize.Settings{GradientThreshold: 1e-4, MajorIterations: steps}, nil)
+	return result.X
+}
+
+func TestSemEvalsPriorsAreWhatTheirTrainingSetsGive(t *testing.T) {
 	if !*fitPriors {
 		t.Skip("reads both training sets with the small model, for ten minutes: give -fit")
 	}
@@ -97,17 +100,16 @@ func TestThePriorIsWhatItsTrainingSetsGive(t *testing.T) {
 		means[measure], deviations[measure] = stat.MeanStdDev(values, nil)
 	}
 	fmt.Printf("means %.2f\ndeviations %.2f\n", means, deviations)
-	for dataset, fitted := range map[string]prior{
-		"beetle":      fitPrior(corpora["scientsbank"]),
-		"scientsbank": fitPrior(corpora["beetle"]),
-		"any other":   fitPrior(corpora["scientsbank"], corpora["beetle"]),
+	for dataset, others := range map[string][]corpus{
+		"beetle":      {corpora["scientsbank"]},
+		"scientsbank": {corpora["beetle"]},
+		"any other":   {corpora["scientsbank"], corpora["beetle"]},
 	} {
-		fmt.Printf("for %s %.2f\n", dataset, fitted)
-		own := priorFittedTo(fittedTo(heldOut, dataset))
-		sameCorrect := floats.EqualApprox(own.correct[:], fitted.correct[:], 0.02)
-		sameContradictory := floats.EqualApprox(own.contradictory[:], fitted.contradictory[:], 0.02)
-		if !sameCorrect || !sameContradictory {
-			t.Errorf("the prior for %s is %v", dataset, own)
+		correct, contradictory := fitPrior(others...)
+		fmt.Printf("for %s %.2f %.2f\n", dataset, correct, contradictory)
+		own := semevalConstants(fittedTo(heldOut, dataset))
+		if !floats.EqualApprox(own.Correct, correct, 0.02) || !floats.EqualApprox(own.Contradictory, contradictory, 0.02) {
+			t.Errorf("the prior for %s is %v, %v", dataset, own.Correct, own.Contradictory)
 		}
 	}
 }

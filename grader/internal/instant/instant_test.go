@@ -215,7 +215,7 @@ func TestAnExportIsRefusedIfItOrItsModelHasChanged(t *testing.T) {
 	good := Read(t, dir, exportFile)
 	for text, want := range map[string]string{
 		strings.Replace(good, `"label":"correct"`, `"label":"incorrect"`, 1): "instant.json is damaged",
-		strings.Replace(good, `"version":1`, `"version":2`, 1):               "format version 2",
+		strings.Replace(good, `"version":2`, `"version":3`, 1):               "format version 3",
 	} {
 		Write(t, filepath.Join(dir, exportFile), text)
 		Fails(t, Err(ReadExport(dir)), want)
@@ -251,8 +251,9 @@ func TestTheUnfittedPriorHasTheNLIModelsOwnOdds(t *testing.T) {
 	p.measures[forwardEntailment] = math.Log(3)
 	p.measures[forwardContradiction] = math.Log(2)
 	p.measures[recall] = 0.9
-	b := priorFittedTo(unfitted).belief(standardized(p))
-	Equal(t, "the belief", fmt.Sprintf("%.4f", b), "{0.5000 0.1667 0.3333}")
+	c := semevalConstants(unfitted)
+	b := c.belief(c.standardized(p))
+	Equal(t, "the belief", fmt.Sprintf("%.4f", b), "{0.5000 0.1667 0.3333 []}")
 }
 
 func TestAPriorIsSettledByTheCorporaInUseAndThenKept(t *testing.T) {
@@ -267,7 +268,7 @@ func TestAPriorIsSettledByTheCorporaInUseAndThenKept(t *testing.T) {
 	} {
 		s := specOf("", nil)
 		s.Dataset = c[1]
-		s.Options = Options{Prior: c[0], Decide: "balanced"}.For(c[1], strings.Fields(c[2]))
+		s.Options = Options{Prior: c[0], Decide: "balanced", Strong: place("none")}.For(c[1], strings.Fields(c[2]))
 		l := Must(Kind().New(s))(t).(*learner)
 		Equal(t, fmt.Sprint(c), fittedTo(l.options.Prior, c[1]), c[3])
 	}

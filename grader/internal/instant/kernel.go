@@ -3,46 +3,67 @@ package instant
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"runexp/grader/internal/frozen"
 )
 
-// This file has the covariance of two answers' deviations from the prior. Its weights start from those with the
-// highest marginal likelihood on the SemEval-2013 training sets, each with the other's prior. docs/instant.md says
-// how they were then adjusted.
-
-// noise is the variance of a grade that no feature explains.
-const noise = 0.08
+// This file has the covariance of two answers' deviations from the prior.
 
 // foldedWidth is the size of the spelling that all questions share.
 const foldedWidth = 128
 
-const globalWidth = 1 + measureCount + frozen.StateWidth + foldedWidth
+// globalWeights are the variances of the groups of globalFeatures.
+type globalWeights [groupCount]float64
 
-// globalFeatures returns those whose dot product is the covariance of any two answers, of whatever questions.
-func globalFeatures(p *point, z []float64) []float64 {
-	const (
-		constant = 0.008
-		measures = 0.012
-		state    = 0.015
-		spelling = 0.02
-	)
-	all := make([]float64, 0, globalWidth)
-	all = append(all, math.Sqrt(constant))
-	for _, x := range z {
-		all = append(all, math.Sqrt(measures/measureCount)*x)
+const (
+	constantGroup = iota
+	measuresGroup
+	stateGroup
+	spellingGroup
+	strongStateGroup
+	groupCount
+)
+
+// globalWidth returns the number of globalFeatures.
+func (c *constants) globalWidth() int {
+	width := 1 + len(c.Means) + frozen.StateWidth + foldedWidth
+	if c.hasStrong() {
+		width += frozen.StateWidth
 	}
-	for _, x := range p.state {
-		all = append(all, math.Sqrt(state)*float64(x))
-	}
-	folded := all[len(all):globalWidth]
-	for i, x := range p.spelling {
-		folded[i%foldedWidth] += math.Sqrt(spelling) * float64(x)
-	}
-	return all[:globalWidth]
+	return width
 }
 
-// A likeness is how alike two answers to one question are.
-type likeness struct{ spelling, meaning, state float64 }
+// globalFeatures returns those whose dot product is the covariance of any two answers, of whatever questions.
+func (c *constants) globalFeatures(p *point, z []float64) []float64 {
+	all := make([]float64, 0, c.globalWidth())
+	all = append(all, math.Sqrt(c.Global[constantGroup]))
+	for _, x := range z {
+		all = append(all, math.Sqrt(c.Global[measuresGroup]/float64(len(z)))*x)
+	}
+	add := func(group int, vector []float32, width int) {
+		scale := math.Sqrt(c.Global[group])
+		start := len(all)
+		all = all[:start+width]
+		for i, x := range vector {
+			all[start+i%width] += scale * float64(x)
+		}
+	}
+	add(stateGroup, p.state, frozen.StateWidth)
+	add(spellingGroup, p.spelling, foldedWidth)
+	if p.strong != nil {
+		add(strongStateGroup, p.strong.forward, frozen.StateWidth)
+	}
+	return all
+}
+
+// A likeness is how alike two answers to one question are, as cosines.
+type likeness struct {
+	spelling, meaning, state float64
+	// These are of a strong reader's states, if it has read them.
+	isStrong          bool
+	forward, backward float64
+}
 
 func likenessOf(a, b *point) likeness {
 	l := likeness{spelling: dot(a.spelling, b.spelling), state: dot(a.state, b.state)}
@@ -50,12 +71,31 @@ func likenessOf(a, b *point) likeness {
 	if a.meaning != nil {
 		l.meaning = dot(a.meaning, b.meaning)
 	}
+	if a.strong != nil {
+		l.isStrong = true
+		l.forward = dot(a.strong.forward, b.strong.forward)
+		l.backward = dot(a.strong.backward, b.strong.backward)
+	}
 	return l
 }
 
+// localWeights are those of a likeness's terms.
+type localWeights [9]float64
+
+// terms returns the kernels that a likeness gives. A strong state has a broad one and a narrow one.
+func (l likeness) terms() localWeights {
+	terms := localWeights{1, l.state, l.spelling, l.spelling * l.spelling, math.Exp(4 * (l.meaning - 1))}
+	if l.isStrong {
+		forward, backward := math.Exp(3*(l.forward-1)), math.Exp(3*(l.backward-1))
+		copy(terms[5:], []float64{forward, forward * forward * forward, backward, backward * backward * backward})
+	}
+	return terms
+}
+
 // kernel returns the covariance that two answers to one question have besides the global one.
-func (l likeness) kernel() float64 {
-	return 0.003 + 0.013*l.state + 0.015*l.spelling + 0.03*l.spelling*l.spelling + 0.08*math.Exp(4*(l.meaning-1))
+func (c *constants) kernel(l likeness) float64 {
+	terms := l.terms()
+	return floats.Dot(c.Local[:], terms[:])
 }
 
 func (l likeness) similarity() float64 { return (l.spelling + l.meaning) / 2 }
@@ -65,14 +105,13 @@ func (l likeness) isParaphrase() bool { return l.meaning > 0.85 && l.spelling > 
 
 // calibrated turns the posterior means of indicators, which may lie outside 0 to 1, into probabilities.
 // The less sure the process is, the more of its probability goes to outputs with a mean near or below 0.
-func calibrated(mean []float64, variance float64) []float64 {
-	const sharpening = 1.6 // regression pulls towards the prior more than the grades' frequencies do
-	softness := math.Sqrt(variance+noise) / float64(len(mean))
+func (c *constants) calibrated(mean []float64, variance float64) []float64 {
+	softness := math.Sqrt(variance+c.Noise) / float64(len(mean))
 	p := make([]float64, len(mean))
 	total := 0.0
 	for i, m := range mean {
 		softplus := max(m, 0) + softness*math.Log1p(math.Exp(-math.Abs(m)/softness))
-		p[i] = math.Pow(softplus, sharpening)
+		p[i] = math.Pow(softplus, c.Sharpening)
 		total += p[i]
 	}
 	for i := range p {

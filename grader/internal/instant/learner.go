@@ -26,20 +26,6 @@ const kindName = "instant"
 // version is part of a run's name. Raise it with any change to the features, the prior or the kernel.
 const version = 1
 
-// Options are the keys of a config's [instant] table. Models are named by their digests, and not by these.
-type Options struct {
-	// Embeddings is the sentence encoder, or "none".
-	Embeddings grader.Place `toml:"embeddings" json:"-"`
-	// Also are NLI checkpoints whose logits are averaged with those of model.name.
-	Also []grader.Place `toml:"also" json:"-"`
-	// Prior says which weights it starts from. For settles "auto" and "held-out".
-	Prior string `toml:"prior" json:"prior"`
-	// Decide is "balanced", for macro-F1 and correlations, or "likeliest", for the most right grades.
-	Decide string `toml:"decide" json:"decide"`
-	// Stack is the weight of a fine-tuned model's probabilities, from 0 for none to below 1.
-	Stack float64 `toml:"stack" json:"stack"`
-}
-
 // Kind returns the kind "instant".
 func Kind() grader.Kind {
 	shared := newLibrary()
@@ -52,7 +38,7 @@ func Kind() grader.Kind {
 		Options: func() any {
 			const encoder = "sentence-transformers/all-MiniLM-L6-v2"
 			embeddings := grader.Place{Written: encoder, Resolved: encoder}
-			return &Options{Embeddings: embeddings, Prior: automatic, Decide: "balanced"}
+			return &Options{Embeddings: embeddings, Strong: grader.Place{Written: "none"}, Prior: automatic, Decide: "balanced"}
 		},
 		New: func(s grader.Spec) (grader.Learner, error) {
 			l := &learner{spec: s, options: *s.Options.(*Options), library: shared}
@@ -60,51 +46,12 @@ func Kind() grader.Kind {
 				return nil, err
 			}
 			l.options = *l.options.For(s.Dataset, nil).(*Options)
-			if l.options.Stack == 0 || s.ZeroShot {
-				return l, nil
-			}
+			l.constants = constantsOf(l.options, s.Dataset)
 			var err error
-			l.tuned, err = tunable.New(s)
+			l.others, err = newStack(s, l.options, tunable)
 			return l, err
 		},
 	}
-}
-
-// ForTeacher returns a learner that aims for the most right grades. If embeddings is "", it has the usual encoder.
-// Its prior has not seen the corpora in scoredOn.
-func ForTeacher(s grader.Spec, embeddings string, scoredOn []string) (grader.Learner, error) {
-	kind := Kind()
-	options := kind.Options().(*Options)
-	options.Decide = "likeliest"
-	if embeddings != "" {
-		options.Embeddings = grader.Place{Written: embeddings, Resolved: embeddings}
-	}
-	s.Options = options.For("", scoredOn)
-	return kind.New(s)
-}
-
-// Reads returns the keys that it heeds outside its own table; see grader.Kind.
-func (o Options) Reads() []string {
-	keys := []string{"model.name", "model.revision", "model.classes", "data.nli", "input.max_tokens", "predict"}
-	if o.Stack > 0 {
-		return append(keys, "input", "train")
-	}
-	return keys
-}
-
-func (o Options) check() error {
-	fault := func(key, text string) error {
-		return &grader.KeyError{Key: kindName + "." + key, Err: errors.New(text)}
-	}
-	switch {
-	case !slices.Contains([]string{automatic, heldOut, both, scientsbank, beetle, unfitted}, o.Prior):
-		return fault("prior", `must be "auto", "held-out", "semeval", "scientsbank", "beetle" or "nli"`)
-	case o.Decide != "balanced" && o.Decide != "likeliest":
-		return fault("decide", `must be "balanced" or "likeliest"`)
-	case o.Stack >= 0 && o.Stack < 1:
-		return nil
-	}
-	return fault("stack", "must be a number from 0 to below 1")
 }
 
 // A library has the models that a kind's learners share.
@@ -123,14 +70,18 @@ func newLibrary() *library {
 }
 
 type learner struct {
-	spec    grader.Spec
-	options Options
-	library *library
-	tuned   grader.Learner // nil unless it is a stack
+	spec      grader.Spec
+	options   Options
+	library   *library
+	constants *constants
+	others    stack[grader.Learner]
 
 	// Open sets these.
 	sources []source
 	reader  *reader
+	// These are nil unless the constants are for a strong model. A cascade sets only the first, which it fills itself.
+	strong      *strongReadings
+	strongModel *frozen.NLI
 }
 
 // A source is one of the models that a learner reads with.
@@ -138,6 +89,7 @@ type source struct {
 	model   grader.Model
 	key     string // of the config
 	encoder bool   // it gives embeddings, and not NLI logits
+	strong  bool
 	pin     grader.Pin
 }
 
@@ -147,6 +99,9 @@ func (l *learner) listSources() []source {
 	sources := []source{{model: l.spec.Model, key: "model.name"}}
 	for _, place := range l.options.Also {
 		sources = append(sources, source{model: grader.Model{Place: place}, key: kindName + ".also"})
+	}
+	if l.options.hasStrong() {
+		sources = append(sources, source{model: grader.Model{Place: l.options.Strong}, key: kindName + ".strong", strong: true})
 	}
 	if place := l.options.Embeddings; place.Written != "none" {
 		sources = append(sources, source{model: grader.Model{Place: place}, key: kindName + ".embeddings", encoder: true})
@@ -173,10 +128,10 @@ func (l *learner) Open(ctx context.Context, r grader.Resources) error {
 		}
 		l.sources[i].pin = r.Pinned(s.pinKey())
 	}
-	if l.tuned == nil {
+	if l.others.tuned == nil {
 		return nil
 	}
-	return l.tuned.(grader.Opener).Open(ctx, r)
+	return l.others.tuned.(grader.Opener).Open(ctx, r)
 }
 
 // open gives the reader a source's model.
@@ -188,9 +143,12 @@ func (l *learner) open(ctx context.Context, s source, r grader.Resources) error 
 			return err
 		}
 	}
-	if s.encoder {
+	switch {
+	case s.encoder:
 		l.reader.encoder = lib.encoders[key]
-	} else {
+	case s.strong && l.constants.hasStrong():
+		l.strong, l.strongModel = &strongReadings{maxTokens: l.reader.maxTokens}, lib.nli[key]
+	default:
 		l.reader.nli = append(l.reader.nli, lib.nli[key])
 	}
 	return nil
@@ -233,8 +191,14 @@ func (l *learner) Identity() []any {
 	for _, s := range l.sources {
 		parts = append(parts, s.encoder, s.pin.Digest, s.pin.Labels)
 	}
-	if l.tuned != nil {
-		parts = append(parts, l.tuned.Identity(), l.spec.Training)
+	if l.options.Prior == pooled {
+		parts = append(parts, l.constants)
+	}
+	if l.others.tuned != nil {
+		parts = append(parts, l.others.tuned.Identity(), l.spec.Training)
+	}
+	if l.others.features != nil {
+		parts = append(parts, l.others.features.Identity())
 	}
 	return parts
 }
@@ -244,16 +208,31 @@ func (l *learner) Fit(ctx context.Context, sample grader.Sample) (grader.Grader,
 	if err != nil {
 		return nil, err
 	}
-	if l.tuned == nil || len(sample.Answers) == 0 {
-		return m, nil
+	return m, m.fitStack(ctx, l.others, sample)
+}
+
+// read returns each answer's point, with its strong reading if the constants are for one.
+func (l *learner) read(ctx context.Context, answers []grader.Answer) ([]*point, error) {
+	points, err := l.reader.read(ctx, answers)
+	if err == nil && l.strongModel != nil {
+		err = l.strong.add(ctx, l.strongModel, answers)
 	}
-	m.tuned, err = l.tuned.Fit(ctx, sample)
-	return m, err
+	if err != nil || l.strong == nil {
+		return points, err
+	}
+	for i, a := range answers {
+		points[i] = points[i].withStrong(l.strong.of(a))
+	}
+	return points, nil
+}
+
+// inInt8 reports whether any model has read in int8.
+func (l *learner) inInt8() bool {
+	return l.reader.inInt8() || l.strongModel != nil && l.strongModel.InInt8()
 }
 
 func (l *learner) fitProcess(ctx context.Context, graded []grader.Graded) (*model, error) {
-	m := &model{learner: l, graded: slices.Clone(graded)}
-	m.prior = priorFittedTo(fittedTo(l.options.Prior, l.spec.Dataset))
+	m := &model{learner: l, constants: l.constants, graded: slices.Clone(graded)}
 	m.outputs = newClasses(l.spec, graded)
 	if l.spec.Scales != nil {
 		m.outputs = newLevels(l.spec.Scales)

@@ -18,11 +18,11 @@ const evidence = 3
 
 // A model is a learner that has been fitted.
 type model struct {
+	*constants
 	learner *learner
 	graded  []grader.Graded
-	prior   prior
 	outputs outputs
-	tuned   grader.Grader // nil unless it is a stack
+	others  stack[grader.Grader]
 
 	points  []*point // of graded
 	trees   map[questionKey]*tree
@@ -42,7 +42,7 @@ func (m *model) fit(ctx context.Context) (err error) {
 		}
 		members[key] = append(members[key], i)
 	}
-	m.points, err = m.learner.reader.read(ctx, answers)
+	m.points, err = m.learner.read(ctx, answers)
 	if err != nil {
 		return err
 	}
@@ -50,19 +50,19 @@ func (m *model) fit(ctx context.Context) (err error) {
 	for _, key := range keys {
 		m.trees[key] = split(m.points, members[key], &m.blocks)
 	}
-	m.process, err = gp.Fit(parallel.Map(m.blocks, m.observe), globalWidth, m.outputs.count(), noise)
+	m.process, err = gp.Fit(parallel.Map(m.blocks, m.observe), m.globalWidth(), m.outputs.count(), m.Noise)
 	return err
 }
 
 // observe returns how far the grades of a block are from the prior.
 func (m *model) observe(members []int) gp.Block {
-	kernel := func(i, j int) float64 { return likenessOf(m.points[members[i]], m.points[members[j]]).kernel() }
+	kernel := func(i, j int) float64 { return m.kernel(likenessOf(m.points[members[i]], m.points[members[j]])) }
 	b := gp.Block{Kernel: kernel}
 	for _, i := range members {
-		z := standardized(m.points[i])
+		z := m.standardized(m.points[i])
 		residual := m.outputs.target(m.graded[i])
-		floats.Sub(residual, m.outputs.prior(m.prior.belief(z), m.graded[i].Question))
-		b.Features = append(b.Features, globalFeatures(m.points[i], z))
+		floats.Sub(residual, m.outputs.prior(m.belief(z), m.graded[i].Question))
+		b.Features = append(b.Features, m.globalFeatures(m.points[i], z))
 		b.Targets = append(b.Targets, residual)
 	}
 	return b
@@ -92,56 +92,43 @@ func (m *model) estimate(q *grader.Question, p *point) estimate {
 	if e.block != gp.NoBlock {
 		for _, i := range m.blocks[e.block] {
 			l := likenessOf(p, m.points[i])
-			kernel = append(kernel, l.kernel())
+			kernel = append(kernel, m.kernel(l))
 			neighbours = append(neighbours, grader.Neighbour{Graded: &m.graded[i], Similarity: l.similarity()})
 		}
 	}
 	slices.SortStableFunc(neighbours, func(a, b grader.Neighbour) int { return cmp.Compare(b.Similarity, a.Similarity) })
 	e.nearest = slices.Clone(neighbours[:min(len(neighbours), evidence)])
 
-	z := standardized(p)
-	e.posterior = m.process.At(e.block, globalFeatures(p, z), kernel)
-	e.variance = max(0, gp.Covariance(e.posterior, e.posterior, likenessOf(p, p).kernel()))
-	mean := m.outputs.prior(m.prior.belief(z), q)
+	z := m.standardized(p)
+	e.posterior = m.process.At(e.block, m.globalFeatures(p, z), kernel)
+	e.variance = max(0, gp.Covariance(e.posterior, e.posterior, m.kernel(likenessOf(p, p))))
+	mean := m.outputs.prior(m.belief(z), q)
 	floats.Add(mean, e.posterior.Mean)
-	e.probabilities = m.outputs.probabilities(calibrated(mean, e.variance), q)
+	e.probabilities = m.outputs.probabilities(m.calibrated(mean, e.variance), q)
 	return e
 }
 
 func (m *model) Predict(ctx context.Context, answers []grader.Answer) ([]grader.Prediction, error) {
-	points, err := m.learner.reader.read(ctx, answers)
+	points, err := m.learner.read(ctx, answers)
 	if err != nil {
 		return nil, err
 	}
-	var tuned []grader.Prediction
-	if m.tuned != nil {
-		tuned, err = m.tuned.Predict(ctx, answers)
-		if err != nil {
-			return nil, err
-		}
+	votes, err := m.votes(ctx, answers)
+	if err != nil {
+		return nil, err
 	}
 	options := m.learner.options
 	return parallel.Map(lists.UpTo(len(answers)), func(i int) grader.Prediction {
 		q := answers[i].Question
 		e := m.estimate(q, points[i])
-		if tuned != nil {
-			for label, p := range e.probabilities {
-				e.probabilities[label] = (1-options.Stack)*p + options.Stack*tuned[i].Probabilities[label]
-			}
-		}
+		mix(e.probabilities, votes, i)
+		isRounded := func(v vote) bool { return v.predictions[i].Int8 }
 		return grader.Prediction{
 			Grade:     m.outputs.decide(e.probabilities, q, options.Decide == "balanced"),
 			Truncated: points[i].truncated,
 			Imitates:  points[i].imitates,
-			Int8:      m.learner.reader.inInt8() || tuned != nil && tuned[i].Int8,
+			Int8:      m.learner.inInt8() || slices.ContainsFunc(votes, isRounded),
 			Nearest:   e.nearest,
 		}
 	}), nil
-}
-
-func (m *model) Close() error {
-	if m.tuned == nil {
-		return nil
-	}
-	return m.tuned.Close()
 }

@@ -119,14 +119,17 @@ func newLevels(scales []grader.Scale) levels {
 
 func (l levels) count() int { return int(l) }
 
-// prior gives a correct answer full marks, and any other each lower step alike.
+// prior gives a correct answer full marks.
 func (l levels) prior(b belief, q *grader.Question) []float64 {
 	p := make([]float64, l)
-	grades.AddAt(p, 1, b.correct)
-	lower := q.Scale.Steps() - 1
-	for step := range lower {
-		grades.AddAt(p, float64(step)/float64(lower), (1-b.correct)/float64(lower))
+	top := q.Scale.Steps() - 1
+	higher := 0.0 // the probability of the steps above this one
+	for step := top; step > 0; step-- {
+		share := float64(step) / float64(top)
+		grades.AddAt(p, share, b.atLeast(share)-higher)
+		higher = b.atLeast(share)
 	}
+	p[0] += 1 - higher
 	return p
 }
 

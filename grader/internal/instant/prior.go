@@ -1,47 +1,21 @@
 package instant
 
 import (
-	"math"
+	_ "embed"
+	"encoding/json"
 	"slices"
 	"strings"
+	"sync"
 
-	"gonum.org/v1/gonum/floats"
+	"runexp/internal/lists"
 )
 
-// This file has what the grader believes before it has seen a grade.
-// `go test ./grader/internal/instant -run Prior -fit` prints its constants again,
-// from the SemEval-2013 training sets and the small NLI model.
+// This file chooses the constants that the grader starts from, so that they have not seen the data in use.
 
-// standardized returns a point's measures as deviations from what is usual. One that is missing counts as usual.
-func standardized(p *point) []float64 {
-	means := [measureCount]float64{
-		-2.26, -1.20, -2.62, -1.44, 0.39, 0.43, -1.12, 0.55, 0.33, 0.37, -0.25, 0.40, 0.32,
-	}
-	deviations := [measureCount]float64{
-		2.30, 2.01, 2.72, 2.39, 0.27, 0.27, 2.93, 0.23, 0.31, 0.32, 0.59, 0.23, 0.24,
-	}
-	z := make([]float64, measureCount)
-	for i, x := range p.measures {
-		if !math.IsNaN(x) {
-			z[i] = (x - means[i]) / deviations[i]
-		}
-	}
-	return z
-}
-
-// priorMeasures is how many of the measures, from the first, the prior reads. More fit each corpus better, and carry
-// over to the other worse.
-const priorMeasures = 6
-
-// A prior is a logistic regression: the weights of the standardized measures, and then a bias, for the logits of
-// correct and of contradictory against incorrect.
-type prior struct{ correct, contradictory weights }
-
-type weights [priorMeasures + 1]float64
-
-// The values of Options.Prior. The last four say what the weights were fitted to.
+// The values of Options.Prior. Those from "semeval" on say what the weights were fitted to.
 const (
 	automatic   = "auto"
+	pooled      = "pooled"
 	heldOut     = "held-out"
 	both        = "semeval"
 	scientsbank = "scientsbank"
@@ -49,11 +23,36 @@ const (
 	unfitted    = "nli"
 )
 
-// For settles on a prior that has seen none of the SemEval corpora in use, unless the options name their weights.
+// A pooledPrior was fitted to four corpora, or to all of them but one.
+type pooledPrior struct {
+	LeftOut   string     `json:"left_out"`
+	Constants *constants `json:"constants"`
+}
+
+// pooledJSON is written by `go test ./grader/internal/instant -run Pooled -fit`.
+//
+//go:embed pooled.json
+var pooledJSON []byte
+
+var pooledPriors = sync.OnceValue(func() (all []pooledPrior) {
+	_ = json.Unmarshal(pooledJSON, &all) // a test reads each
+	return all
+})
+
+// For settles on a prior that has seen none of the corpora in use, unless the options name their weights.
 func (o Options) For(dataset string, corpora []string) any {
+	if o.Prior == pooled || o.Prior == automatic && o.hasStrong() {
+		if len(corpora) <= 1 {
+			o.Prior = pooled
+			o.LeftOut += strings.Join(corpora, "")
+			return &o
+		}
+		o.Prior = automatic
+	}
 	if o.Prior != automatic && o.Prior != heldOut {
 		return &o
 	}
+	corpora = lists.Filter(corpora, func(name string) bool { return name == scientsbank || name == beetle })
 	wanted := unfitted
 	switch {
 	case len(corpora) == 0 && o.Prior == heldOut:
@@ -85,42 +84,45 @@ func fittedTo(option, dataset string) string {
 	return both
 }
 
-func priorFittedTo(corpus string) prior {
-	switch corpus {
-	case unfitted: // these undo the standardizing, which leaves the NLI model's own forward logits
-		return prior{
-			correct:       weights{forwardEntailment: 2.30, priorMeasures: -2.26},
-			contradictory: weights{forwardContradiction: 2.01, priorMeasures: -1.20},
-		}
-	case scientsbank:
-		return prior{
-			correct:       weights{0.59, 0.08, 0.11, -0.09, 0.67, 0.36, 0.21},
-			contradictory: weights{0.12, 0.40, -0.44, 0.49, 0.33, 0.23, -1.33},
-		}
-	case beetle:
-		return prior{
-			correct:       weights{0.35, -0.21, 0.11, -0.34, 1.02, 0.73, -0.62},
-			contradictory: weights{-0.17, 0.16, -0.38, 0.20, 0.53, -0.07, -0.43},
+// constantsOf takes settled options.
+func constantsOf(o Options, dataset string) *constants {
+	for _, p := range pooledPriors() {
+		if o.Prior == pooled && p.LeftOut == o.LeftOut && p.Constants.hasStrong() == o.hasStrong() {
+			return p.Constants
 		}
 	}
-	return prior{
-		correct:       weights{0.58, -0.12, 0.12, -0.17, 0.78, 0.39, -0.06},
-		contradictory: weights{-0.05, 0.32, -0.39, 0.40, 0.61, 0.07, -0.90},
+	return semevalConstants(fittedTo(o.Prior, dataset))
+}
+
+// semevalMeasures is how many of the measures, from the first, SemEval's priors read. More fit each corpus better, and
+// carry over to the other worse.
+const semevalMeasures = 6
+
+// semevalConstants are for the small NLI model. `go test ./grader/internal/instant -run SemEval -fit` prints the
+// measures' and the prior's again. The others started from the highest marginal likelihood on the two training sets,
+// and were then adjusted by replays of those and of Mohler's.
+func semevalConstants(corpus string) *constants {
+	weights := map[string][2][semevalMeasures + 1]float64{
+		scientsbank: {{0.59, 0.08, 0.11, -0.09, 0.67, 0.36, 0.21}, {0.12, 0.40, -0.44, 0.49, 0.33, 0.23, -1.33}},
+		beetle:      {{0.35, -0.21, 0.11, -0.34, 1.02, 0.73, -0.62}, {-0.17, 0.16, -0.38, 0.20, 0.53, -0.07, -0.43}},
+		both:        {{0.58, -0.12, 0.12, -0.17, 0.78, 0.39, -0.06}, {-0.05, 0.32, -0.39, 0.40, 0.61, 0.07, -0.90}},
+		// These undo the standardizing, which leaves the NLI model's own forward logits.
+		unfitted: {{forwardEntailment: 2.30, semevalMeasures: -2.26}, {forwardContradiction: 2.01, semevalMeasures: -1.20}},
+	}[corpus]
+	return &constants{
+		Means:         []float64{-2.26, -1.20, -2.62, -1.44, 0.39, 0.43, -1.12, 0.55, 0.33, 0.37, -0.25, 0.40, 0.32},
+		Deviations:    []float64{2.30, 2.01, 2.72, 2.39, 0.27, 0.27, 2.93, 0.23, 0.31, 0.32, 0.59, 0.23, 0.24},
+		Correct:       widened(weights[0][:]),
+		Contradictory: widened(weights[1][:]),
+		Global:        globalWeights{0.008, 0.012, 0.015, 0.02},
+		Local:         localWeights{0.003, 0.013, 0.015, 0.03, 0.08},
+		Noise:         0.08,
+		Sharpening:    1.6,
+		Spillover:     spillover{Classes: 1.2, Scores: 0.8},
 	}
 }
 
-// A belief is the probabilities of the three classes of SemEval.
-type belief struct{ correct, incorrect, contradictory float64 }
-
-// usualBelief is about the classes' shares in the corpora.
-func usualBelief() belief { return belief{correct: 0.41, incorrect: 0.41, contradictory: 0.18} }
-
-func (p prior) belief(z []float64) belief {
-	odds := func(w weights) float64 {
-		return math.Exp(floats.Dot(w[:priorMeasures], z[:priorMeasures]) + w[priorMeasures])
-	}
-	correct := odds(p.correct)
-	contradictory := odds(p.contradictory)
-	total := 1 + correct + contradictory
-	return belief{correct: correct / total, incorrect: 1 / total, contradictory: contradictory / total}
+// widened gives the weight 0 to the measures that SemEval's priors do not read.
+func widened(weights []float64) []float64 {
+	return slices.Concat(weights[:semevalMeasures], make([]float64, measureCount-semevalMeasures), weights[semevalMeasures:])
 }

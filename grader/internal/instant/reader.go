@@ -41,6 +41,7 @@ type point struct {
 	state, meaning, spelling []float32
 	wording                  string // see wording.Key
 	truncated, imitates      bool
+	strong                   *strongReading // may be nil
 }
 
 // A content is all that decides how an answer is read.
@@ -107,15 +108,21 @@ func (r *reader) readNew(ctx context.Context, contents []content) error {
 	return nil
 }
 
+// pairsOf returns a forward and a backward pair with each reference.
+func pairsOf(c content, maxTokens int) (pairs []frozen.Pair) {
+	for _, reference := range referencesOf(c.question) {
+		texts := models.Texts{Question: c.question.Text, Answer: c.text, Reference: reference}
+		pairs = append(pairs, frozen.Pair{Texts: texts, MaxTokens: maxTokens})
+		pairs = append(pairs, frozen.Pair{Texts: texts, MaxTokens: maxTokens, Backward: true})
+	}
+	return pairs
+}
+
 // addNLI takes the mean over the models and the references.
 func (r *reader) addNLI(ctx context.Context, contents []content, points []*point) error {
 	var pairs []frozen.Pair
 	for _, c := range contents {
-		for _, reference := range referencesOf(c.question) {
-			texts := models.Texts{Question: c.question.Text, Answer: c.text, Reference: reference}
-			pairs = append(pairs, frozen.Pair{Texts: texts, MaxTokens: r.maxTokens})
-			pairs = append(pairs, frozen.Pair{Texts: texts, MaxTokens: r.maxTokens, Backward: true})
-		}
+		pairs = append(pairs, pairsOf(c, r.maxTokens)...)
 	}
 	var byModel [][]frozen.Reading
 	for _, model := range r.nli {

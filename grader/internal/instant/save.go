@@ -19,16 +19,17 @@ import (
 // This file exports a grader. A fit takes a moment, so the export is only what the fit is made from.
 
 const (
-	exportVersion = 1
+	exportVersion = 2
 	exportFile    = "instant.json"
 	tunedFolder   = "fine-tuned"
 )
 
 // A folder is where a grader was saved, with the models that it read with.
 type folder struct {
-	dir  string
-	spec grader.Spec
-	pins map[string]grader.Pin
+	dir       string
+	spec      grader.Spec
+	pins      map[string]grader.Pin
+	constants *constants
 }
 
 // saved is the format of exportFile.
@@ -44,6 +45,8 @@ type saved struct {
 	AllReferences bool              `json:"all_references"`
 	Questions     []savedQuestion   `json:"questions"`
 	Answers       []savedAnswer     `json:"answers"`
+	// Version 1 has no constants. Its are SemEval's, which Options name.
+	Constants *constants `json:"constants"`
 }
 
 type savedModel struct {
@@ -52,6 +55,7 @@ type savedModel struct {
 	Digest   string            `json:"digest"`
 	Classes  map[string]string `json:"classes,omitempty"`
 	Encoder  bool              `json:"encoder,omitempty"`
+	Strong   bool              `json:"strong,omitempty"`
 }
 
 type savedQuestion struct {
@@ -85,8 +89,8 @@ func (m *model) Save(dir string) error {
 	if err != nil {
 		return err
 	}
-	if m.tuned != nil {
-		if err := m.tuned.(grader.Saver).Save(filepath.Join(dir, tunedFolder)); err != nil {
+	if m.others.tuned != nil {
+		if err := m.others.tuned.(grader.Saver).Save(filepath.Join(dir, tunedFolder)); err != nil {
 			return err
 		}
 	}
@@ -107,8 +111,9 @@ func (m *model) saved() (*saved, error) {
 		MaxTokens:     spec.Template.MaxTokens,
 		ReferenceSeed: spec.ReferenceSeed,
 		AllReferences: spec.AllReferences,
+		Constants:     m.constants,
 	}
-	if m.tuned == nil {
+	if m.others.tuned == nil {
 		s.Options.Stack = 0
 	}
 	for _, source := range m.learner.sources {
@@ -126,6 +131,7 @@ func (m *model) saved() (*saved, error) {
 			Digest:   source.pin.Digest,
 			Classes:  source.model.Classes,
 			Encoder:  source.encoder,
+			Strong:   source.strong,
 		})
 	}
 	places := map[*grader.Question]int{}
@@ -158,10 +164,13 @@ func ReadExport(dir string) (*grader.Export, error) {
 	if err != nil {
 		return nil, err
 	}
+	if s.Constants == nil {
+		s.Constants = semevalConstants(fittedTo(s.Options.Prior, s.Dataset))
+	}
 	if !s.valid() {
 		return nil, fmt.Errorf("%s %w", path, store.ErrDamaged)
 	}
-	f := &folder{dir: dir, pins: map[string]grader.Pin{}}
+	f := &folder{dir: dir, pins: map[string]grader.Pin{}, constants: s.Constants}
 	f.spec = grader.Spec{
 		Dataset:       s.Dataset,
 		Labels:        s.Labels,
@@ -172,7 +181,7 @@ func ReadExport(dir string) (*grader.Export, error) {
 		AllReferences: s.AllReferences,
 		Options:       &s.Options,
 	}
-	s.Options.Embeddings.Written = "none"
+	s.Options.Embeddings.Written, s.Options.Strong.Written = "none", "none"
 	for i, m := range s.Models {
 		model := grader.Model{Place: grader.Place{Written: m.Name, Resolved: m.Name}, Classes: m.Classes}
 		f.pins[source{model: model}.pinKey()] = grader.Pin{Revision: m.Revision, Digest: m.Digest}
@@ -181,6 +190,8 @@ func ReadExport(dir string) (*grader.Export, error) {
 			f.spec.Model = model
 		case m.Encoder:
 			s.Options.Embeddings = model.Place
+		case m.Strong:
+			s.Options.Strong = model.Place
 		default:
 			s.Options.Also = append(s.Options.Also, model.Place)
 		}
@@ -205,7 +216,9 @@ func (s *saved) valid() bool {
 	badAnswer := func(a savedAnswer) bool {
 		return a.Question < 0 || a.Question >= len(s.Questions) || !slices.Contains(s.Labels, a.Label)
 	}
-	return len(s.Models) > 0 && len(s.Labels) > 0 && s.MaxTokens >= models.MinTokens && s.Options.check() == nil &&
+	hasStrong := len(s.Models) > 0 && slices.ContainsFunc(s.Models[1:], func(m savedModel) bool { return m.Strong && !m.Encoder })
+	return s.Constants.valid() && (hasStrong || !s.Constants.hasStrong()) &&
+		len(s.Models) > 0 && len(s.Labels) > 0 && s.MaxTokens >= models.MinTokens && s.Options.check() == nil &&
 		!slices.ContainsFunc(s.Scales, badScale) &&
 		!slices.ContainsFunc(s.Questions, badQuestion) &&
 		!slices.ContainsFunc(s.Answers, badAnswer)
@@ -219,7 +232,7 @@ func (f *folder) fit(
 	if precision == train.Auto { // its features have no guard, and an export keeps its grades
 		f.spec.Precision = train.Exact
 	}
-	l := &learner{spec: f.spec, options: *f.spec.Options.(*Options), library: newLibrary()}
+	l := &learner{spec: f.spec, options: *f.spec.Options.(*Options), library: newLibrary(), constants: f.constants}
 	var changed error
 	r.Exported = true
 	r.Pinned = func(key string) grader.Pin { return f.pins[key] }
@@ -235,6 +248,9 @@ func (f *folder) fit(
 		return nil, changed
 	}
 	m, err := l.fitProcess(ctx, graded)
+	if err == nil && l.options.Features > 0 {
+		err = m.fitStack(ctx, stack[grader.Learner]{features: newFeatures(f.spec)}, grader.Sample{Answers: graded})
+	}
 	if err != nil || l.options.Stack == 0 {
 		return m, err
 	}
@@ -245,6 +261,6 @@ func (f *folder) fit(
 	if tuned.Metadata == nil {
 		return nil, fmt.Errorf("%s is no model that runexp exported", filepath.Join(f.dir, tunedFolder))
 	}
-	m.tuned, err = crossencoder.Load(ctx, tuned, *tuned.Metadata, r.Device(), f.spec.Precision, nil)
+	m.others.tuned, err = crossencoder.Load(ctx, tuned, *tuned.Metadata, r.Device(), f.spec.Precision, nil)
 	return m, err
 }

@@ -63,8 +63,10 @@ func resources(t testing.TB) grader.Resources {
 	}
 }
 
-func open(t testing.TB, s grader.Spec) *learner {
+func open(t testing.TB, s grader.Spec) *learner { return openWith(t, s, resources(t)) }
+
+func openWith(t testing.TB, s grader.Spec, r grader.Resources) *learner {
 	l := Must(Kind().New(s))(t).(*learner)
-	Check(t, l.Open(t.Context(), resources(t)))
+	Check(t, l.Open(t.Context(), r))
 	return l
 }

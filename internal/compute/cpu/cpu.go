@@ -78,6 +78,9 @@ func allowedThreads() int {
 	return threads
 }
 
+// Threads returns how many it computes on.
+func (d *Device) Threads() int { return len(d.pool.workers) }
+
 // Info implements compute.Device.
 func (d *Device) Info() compute.Info {
 	return compute.Info{

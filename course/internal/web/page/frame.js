@@ -24,13 +24,16 @@ function steps() {
   );
 }
 
-function machinePart({ machine: { task, share, error }, sample }) {
+function machinePart({ machine: { task, share, error, strong, strongShare }, sample }) {
   if (sample || error) {
     return error && "The machine has stopped";
   }
   if (task && share < 1) {
     const meter = element("progress", { key: share > 0, "aria-label": task, ...(share > 0 && { value: share }) });
     return [`${task}${share > 0 ? `, ${percent(share)}` : "…"}`, meter];
+  }
+  if (strong) {
+    return `${strong}, ${percent(strongShare)}. You can grade meanwhile.`;
   }
   return task ? "Learning from your grades…" : "The machine is up to date";
 }

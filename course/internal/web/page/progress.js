@@ -56,7 +56,7 @@ function pairsPart(pairs) {
 
 // load leaves the pairs as they are while the machine is at work, since they rest on what it finds alike.
 const load = (pairs, changed) =>
-  pairs && !changed && state.status.machine.task !== "" ? pairs : call("disagreements");
+  pairs && !changed && (state.status.machine.task || state.status.machine.strong) ? pairs : call("disagreements");
 
 function view(pairs) {
   const { status } = state;

@@ -1,0 +1,338 @@
+package instant
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"runexp/data"
+	"runexp/grader"
+	"runexp/internal/compute"
+	"runexp/internal/compute/cpu"
+	"runexp/internal/lists"
+	"runexp/internal/parallel"
+	"runexp/internal/rng"
+	. "runexp/internal/testenv"
+	"runexp/train"
+)
+
+// This file fits the pooled priors. Each is chosen and fitted with no sight of the corpus that it leaves out: the
+// measures that it reads are those that do best when each of the other corpora is left out in turn, and the kernel
+// learns from how far those inner priors are off.
+
+const strongModel = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
+
+func pooledCorpora() []string { return []string{scientsbank, beetle, "mohler", "saf"} }
+
+// measureSets returns the sets of measures that a prior may read.
+func measureSets(strong bool) map[string][]int {
+	if !strong {
+		return map[string][]int{"six": lists.UpTo(semevalMeasures), "all": lists.UpTo(measureCount)}
+	}
+	all := lists.UpTo(measureCount + strongMeasureCount)
+	ofStrong := all[measureCount : measureCount+4]
+	return map[string][]int{
+		"the strong model's": append([]int{recall, cosineBeyondQuestion}, ofStrong...),
+		"both models'":       slices.Concat(all[:semevalMeasures], ofStrong),
+		"all":                all,
+	}
+}
+
+func (c corpus) hasScores() bool { return c.graded[0].Question.Scale != nil }
+
+// readCorpus returns a training set with each wording of a question once, as a class has it.
+func readCorpus(t *testing.T, l *learner, name string) corpus {
+	if name == "saf" {
+		name = NeedData(t, "saf", "SAF2_0.zip")
+	}
+	d := Must(data.Load(t.Context(), name, nil))(t)[0]
+	all := rng.Order(gradedOf(d, d.Train), func(a grader.Graded) string { return a.ID }, 1, "prior")
+	points := Must(l.read(t.Context(), ungraded(all)))(t)
+	seen := map[[2]string]bool{}
+	places := lists.Filter(lists.UpTo(len(all)), func(i int) bool {
+		key := [2]string{all[i].Question.ID, points[i].wording}
+		defer func() { seen[key] = true }()
+		return !seen[key]
+	})
+	return corpus{lists.At(all, places), lists.At(points, places)}
+}
+
+// An observation is one row of a logistic regression.
+type observation struct {
+	x      []float64
+	yes    bool
+	weight float64
+}
+
+// regress returns the weights by Newton's method, under a penalty for each.
+func regress(rows []observation, penalties []float64) []float64 {
+	n := len(penalties)
+	weights := mat.NewVecDense(n, nil)
+	for range 8 {
+		gradient, hessian := mat.NewVecDense(n, nil), mat.NewSymDense(n, nil)
+		for i, penalty := range penalties {
+			gradient.SetVec(i, penalty*weights.AtVec(i))
+			hessian.SetSym(i, i, penalty)
+		}
+		for _, row := range rows {
+			x := mat.NewVecDense(n, row.x)
+			p := 1 / (1 + math.Exp(-mat.Dot(weights, x)))
+			gradient.AddScaledVec(gradient, row.weight*(p-indicator(row.yes)), x)
+			hessian.SymRankOne(hessian, row.weight*p*(1-p), x)
+		}
+		var step mat.VecDense
+		_ = step.SolveVec(hessian, gradient) // the penalties make it regular
+		weights.SubVec(weights, &step)
+	}
+	return weights.RawVector().Data
+}
+
+func indicator(yes bool) float64 {
+	if yes {
+		return 1
+	}
+	return 0
+}
+
+// startingConstants have the measures' means and deviations, in which each corpus counts the same, and a kernel with
+// equal weights.
+func startingConstants(corpora []corpus) *constants {
+	c := &constants{AgainstRest: true, Noise: 0.05, Sharpening: 1, Spillover: spillover{1, 1}}
+	for measure := range measuresOf(corpora[0].points[0]) {
+		var values, weights []float64
+		for _, corpus := range corpora {
+			for _, p := range corpus.points {
+				values = append(values, measuresOf(p)[measure])
+				weights = append(weights, 1/float64(len(corpus.points)))
+			}
+		}
+		mean, deviation := stat.PopMeanStdDev(values, weights)
+		c.Means, c.Deviations = append(c.Means, mean), append(c.Deviations, deviation)
+	}
+	for _, weight := range c.kernelWeights() {
+		*weight = 0.015
+	}
+	return c
+}
+
+// kernelWeights returns those that have a term.
+func (c *constants) kernelWeights() (all []*float64) {
+	global, local := strongStateGroup, 5
+	if c.hasStrong() {
+		global, local = len(c.Global), len(c.Local)
+	}
+	for i := range global {
+		all = append(all, &c.Global[i])
+	}
+	for i := range local {
+		all = append(all, &c.Local[i])
+	}
+	return all
+}
+
+// withPrior returns a copy with a prior on some measures. Each corpus counts the same. Those of scores have a row for
+// each cut, and every corpus has a bias of its own, which a new one does not get.
+func withPrior(c constants, measures []int, corpora []corpus) *constants {
+	const cuts, penalty = 4, 0.01
+	var correct, contradictory []observation
+	for k, corpus := range corpora {
+		for i, a := range corpus.graded {
+			z := append(lists.At(c.standardized(corpus.points[i]), measures), 1)
+			weight := 1 / float64(len(corpus.graded))
+			add := func(cut int, yes bool, weight float64) {
+				marks := make([]float64, cuts+1+len(corpora))
+				marks[cut], marks[cuts+1+k] = 1, 1
+				correct = append(correct, observation{slices.Concat(z, marks[:cuts], marks[cuts+1:]), yes, weight})
+			}
+			if !corpus.hasScores() {
+				add(cuts, a.Label == "correct", weight)
+			}
+			if !corpus.hasScores() && a.Label != "correct" {
+				contradictory = append(contradictory, observation{z, a.Label == "contradictory", weight})
+			}
+			for cut := 0; corpus.hasScores() && cut <= cuts; cut++ {
+				add(cut, a.Question.Scale.Share(a.Score) >= float64(cut+1)/(cuts+1)-1e-9, weight/(cuts+1))
+			}
+		}
+	}
+	n := len(measures)
+	penalties := slices.Concat(slices.Repeat([]float64{penalty}, n), slices.Repeat([]float64{1e-5}, 1+cuts),
+		slices.Repeat([]float64{penalty}, len(corpora)))
+	spread := func(weights []float64) []float64 {
+		all := make([]float64, len(c.Means)+1)
+		for i, measure := range measures {
+			all[measure] = weights[i]
+		}
+		all[len(c.Means)] = weights[n]
+		return all
+	}
+	weights := regress(correct, penalties)
+	c.Correct, c.Contradictory = spread(weights), spread(regress(contradictory, penalties[:n+1]))
+	if slices.ContainsFunc(corpora, corpus.hasScores) {
+		c.Cuts = weights[n+1 : n+1+cuts]
+	}
+	return &c
+}
+
+// An episode is some answers that are graded one after another.
+type episode struct {
+	terms            [][]float64 // the covariance that each of the kernelWeights gives, as a square matrix
+	priors, outcomes [][]float64
+}
+
+// episodesOf returns quizzes of five questions, and samples of all the questions. Classes are taken two ways.
+func episodesOf(c *constants, from corpus) (all []episode) {
+	const each, size, questions = 6, 120, 5
+	ids := lists.Distinct(from.graded, func(a grader.Graded) string { return a.Question.ID })
+	places := lists.UpTo(len(from.graded))
+	for i := range each {
+		quiz := rng.Order(ids, func(id string) string { return id }, int64(i), "quiz")[:questions]
+		inQuiz := lists.Filter(places, func(k int) bool { return slices.Contains(quiz, from.graded[k].Question.ID) })
+		for _, chosen := range [][]int{inQuiz[:min(size, len(inQuiz))], places[i*size:][:size]} {
+			all = append(all, newEpisode(c, corpus{lists.At(from.graded, chosen), lists.At(from.points, chosen)}))
+		}
+	}
+	return all
+}
+
+func newEpisode(c *constants, of corpus) (e episode) {
+	var o outputs = newClasses(grader.Spec{Labels: []string{"correct", "incorrect"}}, nil)
+	if of.hasScores() {
+		o = newLevels(lists.Map(of.graded, func(a grader.Graded) grader.Scale { return *a.Question.Scale }))
+	}
+	for i, a := range of.graded {
+		if a.Label == "contradictory" {
+			a.Label = "incorrect"
+		}
+		e.priors = append(e.priors, o.prior(c.belief(c.standardized(of.points[i])), a.Question))
+		e.outcomes = append(e.outcomes, o.target(a))
+	}
+	n := len(of.points)
+	for term := range c.kernelWeights() {
+		unit := *c
+		unit.Global, unit.Local = globalWeights{}, localWeights{}
+		*unit.kernelWeights()[term] = 1
+		features := lists.Map(of.points, func(p *point) []float64 { return unit.globalFeatures(p, c.standardized(p)) })
+		covariance := make([]float64, n*n)
+		for i := range n {
+			for j := i; j < n; j++ {
+				covariance[i*n+j] = floats.Dot(features[i], features[j])
+				if of.graded[i].Question == of.graded[j].Question {
+					covariance[i*n+j] += unit.kernel(likenessOf(of.points[i], of.points[j]))
+				}
+			}
+		}
+		e.terms = append(e.terms, covariance)
+	}
+	return e
+}
+
+// loss returns the mean cross-entropy of each grade, given those before it. With U·Uᵀ the covariance, the error of that
+// prediction is Uᵢᵢ·(U⁻¹r)ᵢ, and its variance is Uᵢᵢ².
+func (e episode) loss(c *constants) (total float64) {
+	n := len(e.priors)
+	covariance := make([]float64, n*n)
+	for term, weight := range c.kernelWeights() {
+		floats.AddScaled(covariance, *weight, e.terms[term])
+	}
+	for i := range n {
+		covariance[i*n+i] += c.Noise
+	}
+	var factors mat.Cholesky
+	if !factors.Factorize(mat.NewSymDense(n, covariance)) {
+		return math.Inf(1)
+	}
+	factor := factors.RawU()
+	var whitened [][]float64
+	for i, outcome := range e.outcomes {
+		mean := slices.Clone(e.priors[i])
+		for j, earlier := range whitened {
+			floats.AddScaled(mean, factor.At(j, i), earlier)
+		}
+		deviation := factor.At(i, i)
+		total -= math.Log(floats.Dot(outcome, c.calibrated(mean, deviation*deviation-c.Noise)))
+		floats.SubTo(mean, outcome, mean)
+		floats.Scale(1/deviation, mean)
+		whitened = append(whitened, mean)
+	}
+	return total / float64(n)
+}
+
+func lossOf(c *constants, episodes []episode) float64 {
+	return stat.Mean(parallel.Map(episodes, func(e episode) float64 { return e.loss(c) }), nil)
+}
+
+// fitPooled returns the constants, the name of their measures, and the loss on the inner priors' episodes.
+func fitPooled(corpora []corpus) (c *constants, name string, loss float64) {
+	c = startingConstants(corpora)
+	sets := measureSets(c.hasStrong())
+	var episodes []episode
+	for candidate, measures := range sets {
+		var own []episode
+		for i, inner := range corpora {
+			own = append(own, episodesOf(withPrior(*c, measures, slices.Delete(slices.Clone(corpora), i, i+1)), inner)...)
+		}
+		if episodes == nil || lossOf(c, own) < lossOf(c, episodes) {
+			name, episodes = candidate, own
+		}
+	}
+	free := append(c.kernelWeights(), &c.Noise, &c.Sharpening)
+	start := lists.Map(free, func(x *float64) float64 { return math.Log(*x) })
+	penalized := func(logs []float64) float64 {
+		for i, x := range logs {
+			*free[i] = math.Exp(x)
+		}
+		moved := floats.Distance(logs, start, 2)
+		return 100*lossOf(c, episodes) + moved*moved/100
+	}
+	penalized(minimize(penalized, slices.Clone(start), 15))
+	return withPrior(*c, sets[name], corpora), name, lossOf(c, episodes)
+}
+
+// rounded keeps four digits of each constant.
+func rounded(t *testing.T, c *constants) *constants {
+	for _, values := range [][]float64{c.Means, c.Deviations, c.Correct, c.Contradictory, c.Cuts, c.Global[:], c.Local[:]} {
+		for i := range values {
+			values[i] = math.Round(1e4*values[i]) / 1e4
+		}
+	}
+	c.Noise, c.Sharpening = math.Round(1e4*c.Noise)/1e4, math.Round(1e4*c.Sharpening)/1e4
+	Equal(t, "valid", c.valid(), true)
+	return c
+}
+
+func TestFitThePooledPriors(t *testing.T) {
+	if !*fitPriors {
+		t.Skip("writes pooled.json, after reading four training sets with both models for an hour: give -fit")
+	}
+	NeedCorpus(t)
+	NeedHub(t, strongModel)
+	s := realSpec(t, nil)
+	s.Precision = train.Auto
+	device := cpu.Open(cpu.Options{}) // as the commands open it, so that they share their cache with this
+	defer device.Close()
+	r := resources(t)
+	r.Device = func() compute.Device { return device }
+	small := openWith(t, s, r)
+	strong := *small
+	strong.strong = &strongReadings{maxTokens: s.Template.MaxTokens}
+	s.Model.Place = place(strongModel)
+	strong.strongModel = openWith(t, s, r).reader.nli[0]
+	text := "["
+	for _, l := range []*learner{small, &strong} {
+		corpora := lists.Map(pooledCorpora(), func(name string) corpus { return readCorpus(t, l, name) })
+		for i, leftOut := range append(pooledCorpora(), "") {
+			c, measures, loss := fitPooled(slices.Concat(corpora[:i], corpora[min(i+1, len(corpora)):]))
+			fmt.Printf("strong %t, without %q: %s measures, inner loss %.4f\n", c.hasStrong(), leftOut, measures, loss)
+			text += fmt.Sprintf("\n%s,", Must(json.Marshal(pooledPrior{leftOut, rounded(t, c)}))(t))
+		}
+	}
+	Check(t, os.WriteFile("pooled.json", []byte(text[:len(text)-1]+"\n]\n"), 0o644))
+}
