@@ -17,7 +17,6 @@ import (
 	"runexp/internal/compute"
 	"runexp/internal/compute/cpu"
 	"runexp/internal/lists"
-	"runexp/internal/parallel"
 	"runexp/internal/rng"
 	. "runexp/internal/testenv"
 	"runexp/train"
@@ -181,94 +180,6 @@ func withPrior(c constants, measures []int, corpora []corpus) *constants {
 	return &c
 }
 
-// An episode is some answers that are graded one after another.
-type episode struct {
-	terms            [][]float64 // the covariance that each of the kernelWeights gives, as a square matrix
-	priors, outcomes [][]float64
-}
-
-// episodesOf returns quizzes of five questions, and samples of all the questions. Classes are taken two ways.
-func episodesOf(c *constants, from corpus) (all []episode) {
-	const each, size, questions = 6, 120, 5
-	ids := lists.Distinct(from.graded, func(a grader.Graded) string { return a.Question.ID })
-	places := lists.UpTo(len(from.graded))
-	for i := range each {
-		quiz := rng.Order(ids, func(id string) string { return id }, int64(i), "quiz")[:questions]
-		inQuiz := lists.Filter(places, func(k int) bool { return slices.Contains(quiz, from.graded[k].Question.ID) })
-		for _, chosen := range [][]int{inQuiz[:min(size, len(inQuiz))], places[i*size:][:size]} {
-			all = append(all, newEpisode(c, corpus{lists.At(from.graded, chosen), lists.At(from.points, chosen)}))
-		}
-	}
-	return all
-}
-
-func newEpisode(c *constants, of corpus) (e episode) {
-	var o outputs = newClasses(grader.Spec{Labels: []string{"correct", "incorrect"}}, nil)
-	if of.hasScores() {
-		o = newLevels(lists.Map(of.graded, func(a grader.Graded) grader.Scale { return *a.Question.Scale }))
-	}
-	for i, a := range of.graded {
-		if a.Label == "contradictory" {
-			a.Label = "incorrect"
-		}
-		e.priors = append(e.priors, o.prior(c.belief(c.standardized(of.points[i])), a.Question))
-		e.outcomes = append(e.outcomes, o.target(a))
-	}
-	n := len(of.points)
-	for term := range c.kernelWeights() {
-		unit := *c
-		unit.Global, unit.Local = globalWeights{}, localWeights{}
-		*unit.kernelWeights()[term] = 1
-		features := lists.Map(of.points, func(p *point) []float64 { return unit.globalFeatures(p, c.standardized(p)) })
-		covariance := make([]float64, n*n)
-		for i := range n {
-			for j := i; j < n; j++ {
-				covariance[i*n+j] = floats.Dot(features[i], features[j])
-				if of.graded[i].Question == of.graded[j].Question {
-					covariance[i*n+j] += unit.kernel(likenessOf(of.points[i], of.points[j]))
-				}
-			}
-		}
-		e.terms = append(e.terms, covariance)
-	}
-	return e
-}
-
-// loss returns the mean cross-entropy of each grade, given those before it. With U·Uᵀ the covariance, the error of that
-// prediction is Uᵢᵢ·(U⁻¹r)ᵢ, and its variance is Uᵢᵢ².
-func (e episode) loss(c *constants) (total float64) {
-	n := len(e.priors)
-	covariance := make([]float64, n*n)
-	for term, weight := range c.kernelWeights() {
-		floats.AddScaled(covariance, *weight, e.terms[term])
-	}
-	for i := range n {
-		covariance[i*n+i] += c.Noise
-	}
-	var factors mat.Cholesky
-	if !factors.Factorize(mat.NewSymDense(n, covariance)) {
-		return math.Inf(1)
-	}
-	factor := factors.RawU()
-	var whitened [][]float64
-	for i, outcome := range e.outcomes {
-		mean := slices.Clone(e.priors[i])
-		for j, earlier := range whitened {
-			floats.AddScaled(mean, factor.At(j, i), earlier)
-		}
-		deviation := factor.At(i, i)
-		total -= math.Log(floats.Dot(outcome, c.calibrated(mean, deviation*deviation-c.Noise)))
-		floats.SubTo(mean, outcome, mean)
-		floats.Scale(1/deviation, mean)
-		whitened = append(whitened, mean)
-	}
-	return total / float64(n)
-}
-
-func lossOf(c *constants, episodes []episode) float64 {
-	return stat.Mean(parallel.Map(episodes, func(e episode) float64 { return e.loss(c) }), nil)
-}
-
 // fitPooled returns the constants, the name of their measures, and the loss on the inner priors' episodes.
 func fitPooled(corpora []corpus) (c *constants, name string, loss float64) {
 	c = startingConstants(corpora)
@@ -277,7 +188,9 @@ func fitPooled(corpora []corpus) (c *constants, name string, loss float64) {
 	for candidate, measures := range sets {
 		var own []episode
 		for i, inner := range corpora {
-			own = append(own, episodesOf(withPrior(*c, measures, slices.Delete(slices.Clone(corpora), i, i+1)), inner)...)
+			const each = 8
+			without := withPrior(*c, measures, slices.Delete(slices.Clone(corpora), i, i+1))
+			own = slices.Concat(own, quizzesOf(without, inner, each), samplesOf(without, inner, each))
 		}
 		if episodes == nil || lossOf(c, own) < lossOf(c, episodes) {
 			name, episodes = candidate, own
@@ -293,7 +206,10 @@ func fitPooled(corpora []corpus) (c *constants, name string, loss float64) {
 		return 100*lossOf(c, episodes) + moved*moved/100
 	}
 	penalized(minimize(penalized, slices.Clone(start), 15))
-	return withPrior(*c, sets[name], corpora), name, lossOf(c, episodes)
+	loss = lossOf(c, episodes)
+	c = withPrior(*c, sets[name], corpora)
+	sharpen(c, corpora)
+	return c, name, loss
 }
 
 // rounded keeps four digits of each constant.
