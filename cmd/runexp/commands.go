@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"runexp/configs"
 	"runexp/experiments"
 	"runexp/internal/atomicfile"
 	"runexp/internal/version"
@@ -128,7 +130,8 @@ func oneConfig(c *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return fmt.Errorf("name a config, as in `%s quickstart`; see `%[1]s --help`", c.CommandPath())
 	}
-	if _, err := os.Stat(args[0]); err != nil {
+	_, notBuiltIn := fs.Stat(configs.Files, args[0]+".toml")
+	if _, err := os.Stat(args[0]); err != nil && notBuiltIn != nil {
 		if similar := c.SuggestionsFor(args[0]); len(similar) > 0 {
 			return fmt.Errorf("%s is no command and no file (did you mean %s?)", args[0], similar[0])
 		}

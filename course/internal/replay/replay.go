@@ -28,8 +28,10 @@ type Options struct {
 	Audit int
 }
 
-// The orders in which a teacher grades, besides doubt. usualGrade is random too, and has no model.
+// The orders in which a teacher grades, besides doubt. bySheets is doubt across the questions, as `select` has it.
+// usualGrade is random too, and has no model.
 const (
+	bySheets    = "doubt, by sheets"
 	randomOrder = "random"
 	usualGrade  = "usual grade"
 )
@@ -51,7 +53,7 @@ func Play(
 		return nil, err
 	}
 	out := &Result{Data: d, Target: class.DefaultTarget}
-	out.Orders = []Order{{Name: sampling.Doubt}, {Name: randomOrder}, {Name: usualGrade}}
+	out.Orders = []Order{{Name: sampling.Doubt}, {Name: randomOrder}, {Name: usualGrade}, {Name: bySheets}}
 	progress := with.Reporter()
 	for seed := range int64(o.Seeds) {
 		quizzes := cutQuizzes(d.Train, o.Questions, seed+1)

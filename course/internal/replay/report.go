@@ -99,6 +99,7 @@ func (r *Result) table() *table.Table {
 	t.Note("Over %d quizzes. A group of answers takes one hand grade, which counts as right for those that truly "+
 		"have it. The last column has only the machine's own grades.", len(r.Orders[0].Quizzes))
 	t.Note(`"doubt" grades as the page does, a question at a time, and goes on where the machine is least sure.`)
+	t.Note(`"doubt, by sheets" grades what "runexp select" chooses from all the questions, a few answers at a time.`)
 	t.Note(`"usual grade" has no model: in random order, every answer gets its question's most frequent hand grade.`)
 	if r.Data.Scores {
 		t.Note("A score counts as right at the true step, or within a tenth of the scale of the true score.")

@@ -6,6 +6,7 @@ import (
 
 	"runexp/course/internal/class"
 	"runexp/data"
+	"runexp/internal/lists"
 	"runexp/internal/scheme"
 	"runexp/sampling"
 )
@@ -20,8 +21,9 @@ type teacher struct {
 	truth   map[string]class.HandGrade
 
 	focus   *class.Question
-	given   int  // grades, of which a group takes one
-	stopped bool // the page has said that no answer needs a person
+	sheet   []*class.Answer // the answers to grade before the next fit, in the order bySheets
+	given   int             // grades, of which a group takes one
+	stopped bool            // the page has said that no answer needs a person
 }
 
 func newTeacher(d *data.Dataset, answers []data.Answer, o Options, order *Order, m class.Model) *teacher {
@@ -71,7 +73,12 @@ func (t *teacher) play(ctx context.Context, out *Result) error {
 
 // update runs the page's tasks, or only has the machine grade if its order is not needed.
 func (t *teacher) update(ctx context.Context) error {
-	if t.order.Name != sampling.Doubt {
+	switch t.order.Name {
+	case bySheets:
+		err := t.class.Update(ctx, t.model, t.Step)
+		t.sheet = t.class.Queue(t.Step)
+		return err
+	case randomOrder, usualGrade:
 		return t.class.Update(ctx, t.model, 0)
 	}
 	for task := t.class.NextTask(t.focus); task != nil; task = t.class.NextTask(t.focus) {
@@ -126,8 +133,9 @@ func (t *teacher) gradeSome() error {
 func (t *teacher) next() *class.Answer {
 	c := t.class
 	if t.order.Name != sampling.Doubt {
-		for _, source := range t.answers {
-			if a := c.Answer(source.ID); c.Result(a).By != class.Hand && c.Result(a).By != class.Copy {
+		inOrder := lists.Map(t.answers, func(a data.Answer) *class.Answer { return c.Answer(a.ID) })
+		for _, a := range slices.Concat(t.sheet, inOrder) {
+			if c.Result(a).By != class.Hand && c.Result(a).By != class.Copy {
 				return a
 			}
 		}

@@ -185,7 +185,8 @@ func TestASavedGraderPredictsTheSame(t *testing.T) {
 	var alone []grader.Prediction
 	for _, stack := range []float64{0, 0.5} {
 		s := tinySpec(t, nil)
-		s.Options.(*Options).Stack = stack
+		s.Options.(*Options).Stack, s.Options.(*Options).Features = stack, stack/2
+		s.Options.(*Options).Strong = place(Path("tiny-deberta"))
 		s.Options.(*Options).Also = []grader.Place{place(Path("tiny-deberta"))}
 		m := fit(t, open(t, s), sample)
 		want := Must(m.Predict(t.Context(), others))(t)

@@ -22,26 +22,39 @@ import (
 	"runexp/train"
 )
 
-// This file fits the pooled priors. Each is chosen and fitted with no sight of the corpus that it leaves out: the
-// measures that it reads are those that do best when each of the other corpora is left out in turn, and the kernel
+// This file fits the pooled priors. Each is chosen and fitted with no sight of the corpus that it leaves out: its
+// form is the one that does best when each of the other corpora is left out in turn, and the kernel
 // learns from how far those inner priors are off.
 
 const strongModel = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 
 func pooledCorpora() []string { return []string{scientsbank, beetle, "mohler", "saf"} }
 
-// measureSets returns the sets of measures that a prior may read.
-func measureSets(strong bool) map[string][]int {
-	if !strong {
-		return map[string][]int{"six": lists.UpTo(semevalMeasures), "all": lists.UpTo(measureCount)}
-	}
+// A form is the measures that a prior reads, and the penalty on their weights.
+type form struct {
+	name     string
+	measures []int
+	penalty  float64
+}
+
+// formsOf returns those that a prior may have.
+func formsOf(strong bool) (forms []form) {
 	all := lists.UpTo(measureCount + strongMeasureCount)
 	ofStrong := all[measureCount : measureCount+4]
-	return map[string][]int{
-		"the strong model's": append([]int{recall, cosineBeyondQuestion}, ofStrong...),
-		"both models'":       slices.Concat(all[:semevalMeasures], ofStrong),
-		"all":                all,
+	sets := []form{{name: "six", measures: all[:semevalMeasures]}, {name: "all", measures: all[:measureCount]}}
+	if strong {
+		sets = []form{
+			{name: "the strong model's", measures: append([]int{recall, cosineBeyondQuestion}, ofStrong...)},
+			{name: "both models'", measures: slices.Concat(all[:semevalMeasures], ofStrong)},
+			{name: "all", measures: all},
+		}
 	}
+	for _, set := range sets {
+		for _, set.penalty = range []float64{0.01, 0.1, 0.3} {
+			forms = append(forms, set)
+		}
+	}
+	return forms
 }
 
 func (c corpus) hasScores() bool { return c.graded[0].Question.Scale != nil }
@@ -136,10 +149,11 @@ func (c *constants) kernelWeights() (all []*float64) {
 	return all
 }
 
-// withPrior returns a copy with a prior on some measures. Each corpus counts the same. Those of scores have a row for
+// withPrior returns a copy with a prior of some form. Each corpus counts the same. Those of scores have a row for
 // each cut, and every corpus has a bias of its own, which a new one does not get.
-func withPrior(c constants, measures []int, corpora []corpus) *constants {
-	const cuts, penalty = 4, 0.01
+func withPrior(c constants, f form, corpora []corpus) *constants {
+	const cuts, corpusPenalty = 4, 0.01
+	measures := f.measures
 	var correct, contradictory []observation
 	for k, corpus := range corpora {
 		for i, a := range corpus.graded {
@@ -162,8 +176,8 @@ func withPrior(c constants, measures []int, corpora []corpus) *constants {
 		}
 	}
 	n := len(measures)
-	penalties := slices.Concat(slices.Repeat([]float64{penalty}, n), slices.Repeat([]float64{1e-5}, 1+cuts),
-		slices.Repeat([]float64{penalty}, len(corpora)))
+	penalties := slices.Concat(slices.Repeat([]float64{f.penalty}, n), slices.Repeat([]float64{1e-5}, 1+cuts),
+		slices.Repeat([]float64{corpusPenalty}, len(corpora)))
 	spread := func(weights []float64) []float64 {
 		all := make([]float64, len(c.Means)+1)
 		for i, measure := range measures {
@@ -180,20 +194,19 @@ func withPrior(c constants, measures []int, corpora []corpus) *constants {
 	return &c
 }
 
-// fitPooled returns the constants, the name of their measures, and the loss on the inner priors' episodes.
-func fitPooled(corpora []corpus) (c *constants, name string, loss float64) {
+// fitPooled returns the constants, their form, and the loss on the inner priors' episodes.
+func fitPooled(corpora []corpus) (c *constants, chosen form, loss float64) {
 	c = startingConstants(corpora)
-	sets := measureSets(c.hasStrong())
 	var episodes []episode
-	for candidate, measures := range sets {
+	for _, candidate := range formsOf(c.hasStrong()) {
 		var own []episode
 		for i, inner := range corpora {
 			const each = 8
-			without := withPrior(*c, measures, slices.Delete(slices.Clone(corpora), i, i+1))
+			without := withPrior(*c, candidate, slices.Delete(slices.Clone(corpora), i, i+1))
 			own = slices.Concat(own, quizzesOf(without, inner, each), samplesOf(without, inner, each))
 		}
 		if episodes == nil || lossOf(c, own) < lossOf(c, episodes) {
-			name, episodes = candidate, own
+			chosen, episodes = candidate, own
 		}
 	}
 	free := append(c.kernelWeights(), &c.Noise, &c.Sharpening)
@@ -207,9 +220,9 @@ func fitPooled(corpora []corpus) (c *constants, name string, loss float64) {
 	}
 	penalized(minimize(penalized, slices.Clone(start), 15))
 	loss = lossOf(c, episodes)
-	c = withPrior(*c, sets[name], corpora)
+	c = withPrior(*c, chosen, corpora)
 	sharpen(c, corpora)
-	return c, name, loss
+	return c, chosen, loss
 }
 
 // rounded keeps four digits of each constant.
@@ -245,8 +258,9 @@ func TestFitThePooledPriors(t *testing.T) {
 	for _, l := range []*learner{small, &strong} {
 		corpora := lists.Map(pooledCorpora(), func(name string) corpus { return readCorpus(t, l, name) })
 		for i, leftOut := range append(pooledCorpora(), "") {
-			c, measures, loss := fitPooled(slices.Concat(corpora[:i], corpora[min(i+1, len(corpora)):]))
-			fmt.Printf("strong %t, without %q: %s measures, inner loss %.4f\n", c.hasStrong(), leftOut, measures, loss)
+			c, f, loss := fitPooled(slices.Concat(corpora[:i], corpora[min(i+1, len(corpora)):]))
+			fmt.Printf("strong %t, without %q: %s measures, penalty %g, inner loss %.4f\n",
+				c.hasStrong(), leftOut, f.name, f.penalty, loss)
 			text += fmt.Sprintf("\n%s,", Must(json.Marshal(pooledPrior{leftOut, rounded(t, c)}))(t))
 		}
 	}
