@@ -72,6 +72,9 @@ func newTwoFronts(t *testing.T, seed uint64) *twoFronts {
 		f.grades = []string{"2", "0", "1"}
 	}
 	f.machine = Machine{Checkpoint: Path("tiny-roberta"), Embeddings: Path("tiny-bert"), Device: "cpu"}
+	if seed%4 == 1 || seed%4 == 2 { // one waits for it, and the other reads in the background
+		f.machine.Strong = Path("tiny-deberta")
+	}
 	f.totals = Totals{Format: "blackboard", Item: "Quiz"}
 	f.answers = Must(answersheet.Open(f.job.Path, answersheet.Options{}))(t).Answers
 	f.page = openPage(t, f.job, f.machine)

@@ -12,7 +12,7 @@ import (
 
 // A page makes the calls of the grading page, with no browser and no server.
 type page struct {
-	t       *testing.T
+	t       testing.TB
 	job     Job
 	machine Machine
 	dir     string
@@ -24,11 +24,14 @@ type page struct {
 type pageStatus struct {
 	Quiz      string
 	Revision  int
-	Machine   struct{ Task, Error string }
+	Machine   struct{ Task, Error, Strong string }
 	Total     class.Counts
-	Questions []struct{ Key string }
-	NoAudit   string
-	Audit     *struct {
+	Questions []struct {
+		Key    string
+		Behind bool
+	}
+	NoAudit string
+	Audit   *struct {
 		class.Finding
 		Sentences []string
 	}
@@ -47,17 +50,26 @@ func openPage(t *testing.T, j Job, m Machine) *page {
 	p := &page{t: t, job: j, machine: m, dir: t.TempDir()}
 	p.start()
 	t.Cleanup(func() { Check(t, p.app.Close()) })
-	var form json.RawMessage
-	Check(t, p.call("setup", struct{}{}, &form))
-	Check(t, p.call("confirm", form, nil))
+	p.confirm()
 	return p
 }
 
+func (p *page) confirm() {
+	var form json.RawMessage
+	Check(p.t, p.call("setup", struct{}{}, &form))
+	Check(p.t, p.call("confirm", form, nil))
+}
+
 func (p *page) start() {
+	p.begin()
+	p.settle()
+}
+
+func (p *page) begin() {
 	folder := saved.Folder{Dir: p.dir, Note: func(text string) { p.t.Log(text) }}
 	p.app = &web.App{Lifetime: p.t.Context(), Folder: folder, Machine: p.machine, Reading: p.job.Reading}
 	Check(p.t, p.app.Begin(p.job.Path))
-	p.token = p.settle().Quiz
+	p.token = ""
 }
 
 func (p *page) restart() {
@@ -74,8 +86,13 @@ func (p *page) call(name string, in, out any) error {
 	return json.Unmarshal(Must(json.Marshal(reply))(p.t), out)
 }
 
-// settle waits until the machine has learned from the last grade.
+// settle waits until the machine has learned from the last grade, and any strong model has read.
 func (p *page) settle() pageStatus {
+	return p.await(func(s pageStatus) bool { return s.Machine.Task == "" && s.Machine.Strong == "" })
+}
+
+// await returns the first status that is as wanted.
+func (p *page) await(wanted func(pageStatus) bool) pageStatus {
 	revision := -1
 	for {
 		var s pageStatus
@@ -83,10 +100,10 @@ func (p *page) settle() pageStatus {
 		if s.Machine.Error != "" {
 			p.t.Fatal(s.Machine.Error)
 		}
-		if s.Machine.Task == "" {
+		p.token, revision = s.Quiz, s.Revision
+		if wanted(s) {
 			return s
 		}
-		p.token, revision = s.Quiz, s.Revision
 	}
 }
 

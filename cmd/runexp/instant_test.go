@@ -127,7 +127,7 @@ func TestReplayWritesATableAndAFigure(t *testing.T) {
 	out := t.TempDir()
 	args := []string{"replay", "sample", "--labels", "2-way", "--audit-size", "10", "--out", out}
 	args = append(args, tinyInstant(t)...)
-	Has(t, runexp(t, 0, args...).stdout, "By hand for 95%", "Machine right there", "usual grade", "audits there")
+	Has(t, runexp(t, 0, args...).stdout, "By hand for 95%", "Machine right there", "by sheets", "audits there")
 	for _, row := range rows(t, Read(t, out, "replay-sample-2way", "replay.csv")) {
 		if number(t, row["80%"]) < 80 || number(t, row["80%"]) <= number(t, row["10%"]) {
 			t.Errorf("got %v", row)
@@ -137,15 +137,41 @@ func TestReplayWritesATableAndAFigure(t *testing.T) {
 	Has(t, runexp(t, exitUsage, append(args, "--step", "0")...).stderr, "at least 1")
 }
 
-// testdata/instant-v1 must stay as it is. It names its models from the folder testdata.
-func TestAnInstantExportOfFormat1OpensWhole(t *testing.T) {
+// These folders of testdata must stay as they are. They name their models from there.
+func TestAnInstantExportOfEachFormatOpensWhole(t *testing.T) {
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	t.Chdir(Path())
-	got := rows(t, runexp(t, 0, "grade", "instant-v1/answers.csv", "--model", "instant-v1", "--device", "cpu").stdout)
-	for i, want := range rows(t, Read(t, "instant-v1", "expected.csv")) {
+	checkInstantExport(t, "instant-v1")
+	checkInstantExport(t, "instant-v2")
+}
+
+func checkInstantExport(t *testing.T, folder string) {
+	got := rows(t, runexp(t, 0, "grade", "instant-v1/answers.csv", "--model", folder, "--device", "cpu").stdout)
+	for i, want := range rows(t, Read(t, folder, "expected.csv")) {
 		Equal(t, "evidence", got[i]["evidence"], want["evidence"])
 		if math.Abs(number(t, got[i]["p_correct"])-number(t, want["p_correct"])) > 5e-3 { // bf16, on a CPU that has it
 			t.Errorf("got %v, want %v", got[i], want)
 		}
 	}
+}
+
+func TestAStrongModelThatCannotBeHadIsSaidAndDoneWithout(t *testing.T) {
+	grade := append([]string{"grade", Path("instant-v1", "answers.csv")}, tinyInstant(t)...)
+	small := runexp(t, 0, grade...).stdout
+	Equal(t, "a strong model changes the grades",
+		runexp(t, 0, append(grade, "--strong", Path("tiny-deberta"))...).stdout != small, true)
+	t.Setenv("HF_HUB_OFFLINE", "1")
+	without := runexp(t, 0, append(grade, "--strong", "nobody/nothing")...)
+	Equal(t, "grades", without.stdout, small)
+	Has(t, without.stderr, "The stronger model could not be used", "nobody/nothing")
+}
+
+func TestRecordRunsByItsNameThoughThatIsNearACommands(t *testing.T) {
+	Slow(t)
+	args := []string{"record", "--out", t.TempDir(), "--device", "cpu"}
+	for _, set := range instantSets(t, "model.name="+Path("tiny-roberta"), "instant.strong="+Path("tiny-deberta"),
+		"data.sets=sample", "seeds='1-2'", "train.epochs=1") {
+		args = append(args, "--set", set)
+	}
+	Has(t, runexp(t, 0, args...).stdout, "Table 11", "default ensemble", "tiny-roberta + tiny-deberta")
 }
