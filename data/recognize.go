@@ -9,7 +9,8 @@ import (
 	"unicode"
 )
 
-// This file tells the corpora that priors were fitted to by their questions, whatever the file, the name, the split and the labels.
+// This file tells the corpora that priors were fitted to by their questions, whatever the file, the name, the
+// split and the labels.
 
 // corpusMarks has a line for each corpus: its name, and the marks of its questions.
 //

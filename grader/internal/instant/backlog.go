@@ -111,7 +111,8 @@ func (s *StrongReader) open(ctx context.Context) error {
 		return nil
 	}
 	name := s.options.Model
-	checkpoint, err := pinned.Open(ctx, name, grader.Model{Place: grader.Place{Written: name, Resolved: name}}, s.resources)
+	model := grader.Model{Place: grader.Place{Written: name, Resolved: name}}
+	checkpoint, err := pinned.Open(ctx, name, model, s.resources)
 	if err != nil {
 		return err
 	}

@@ -50,7 +50,8 @@ func (s *teacherSide) outcome(t *testing.T, pool []grader.Answer) []string {
 func quizOf(seed int64) (sample []grader.Graded, pool []grader.Answer) {
 	random := rng.New(seed)
 	words := []string{"gap", "open", "flat", "battery", "path", "no", "the", "red", "wire"}
-	for _, q := range []*grader.Question{question("bulb", "a gap"), question("fan", "flat", "no wire"), question("lamp", "")} {
+	questions := []*grader.Question{question("bulb", "a gap"), question("fan", "flat", "no wire"), question("lamp", "")}
+	for _, q := range questions {
 		for i := range 16 {
 			text := fmt.Sprint(words[random.IntN(len(words))], " ", words[random.IntN(len(words))], " ", i)
 			pool = append(pool, answers(q, text)...)

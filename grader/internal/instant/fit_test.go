@@ -73,7 +73,8 @@ func fitPrior(corpora ...corpus) (correct, contradictory []float64) {
 // minimize takes up to so many steps from a start.
 func minimize(loss func([]float64) float64, start []float64, steps int) []float64 {
 	problem := optimize.Problem{Func: loss, Grad: func(gradient, x []float64) { fd.Gradient(gradient, loss, x, nil) }}
-	result, _ := optimize.Minimize(problem, start, &optimize.Settings{GradientThreshold: 1e-4, MajorIterations: steps}, nil)
+	settings := &optimize.Settings{GradientThreshold: 1e-4, MajorIterations: steps}
+	result, _ := optimize.Minimize(problem, start, settings, nil)
 	return result.X
 }
 

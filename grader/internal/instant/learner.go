@@ -23,7 +23,8 @@ import (
 // kindName is also that of its table in a config.
 const kindName = "instant"
 
-// version is part of a run's name. Raise it with any change to the features, the prior or the kernel.
+// version is part of a run's name. Raise it with any change to the features or to SemEval's constants. A pooled
+// prior's constants are in the name themselves, so new ones leave the stored runs behind.
 const version = 1
 
 // Kind returns the kind "instant".
@@ -101,7 +102,8 @@ func (l *learner) listSources() []source {
 		sources = append(sources, source{model: grader.Model{Place: place}, key: kindName + ".also"})
 	}
 	if l.options.hasStrong() {
-		sources = append(sources, source{model: grader.Model{Place: l.options.Strong}, key: kindName + ".strong", strong: true})
+		model := grader.Model{Place: l.options.Strong}
+		sources = append(sources, source{model: model, key: kindName + ".strong", strong: true})
 	}
 	if place := l.options.Embeddings; place.Written != "none" {
 		sources = append(sources, source{model: grader.Model{Place: place}, key: kindName + ".embeddings", encoder: true})

@@ -227,7 +227,8 @@ func fitPooled(corpora []corpus) (c *constants, chosen form, loss float64) {
 
 // rounded keeps four digits of each constant.
 func rounded(t *testing.T, c *constants) *constants {
-	for _, values := range [][]float64{c.Means, c.Deviations, c.Correct, c.Contradictory, c.Cuts, c.Global[:], c.Local[:]} {
+	all := [][]float64{c.Means, c.Deviations, c.Correct, c.Contradictory, c.Cuts, c.Global[:], c.Local[:]}
+	for _, values := range all {
 		for i := range values {
 			values[i] = math.Round(1e4*values[i]) / 1e4
 		}

@@ -124,5 +124,6 @@ func semevalConstants(corpus string) *constants {
 
 // widened gives the weight 0 to the measures that SemEval's priors do not read.
 func widened(weights []float64) []float64 {
-	return slices.Concat(weights[:semevalMeasures], make([]float64, measureCount-semevalMeasures), weights[semevalMeasures:])
+	unread := make([]float64, measureCount-semevalMeasures)
+	return slices.Concat(weights[:semevalMeasures], unread, weights[semevalMeasures:])
 }

@@ -216,7 +216,7 @@ func (s *saved) valid() bool {
 	badAnswer := func(a savedAnswer) bool {
 		return a.Question < 0 || a.Question >= len(s.Questions) || !slices.Contains(s.Labels, a.Label)
 	}
-	hasStrong := len(s.Models) > 0 && slices.ContainsFunc(s.Models[1:], func(m savedModel) bool { return m.Strong && !m.Encoder })
+	hasStrong := slices.IndexFunc(s.Models, func(m savedModel) bool { return m.Strong && !m.Encoder }) > 0
 	return s.Constants.valid() && (hasStrong || !s.Constants.hasStrong()) &&
 		len(s.Models) > 0 && len(s.Labels) > 0 && s.MaxTokens >= models.MinTokens && s.Options.check() == nil &&
 		!slices.ContainsFunc(s.Scales, badScale) &&
