@@ -3,11 +3,13 @@ package main
 import (
 	"fmt"
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"runexp/internal/hub"
 	. "runexp/internal/testenv"
 )
 
@@ -155,15 +157,31 @@ func checkInstantExport(t *testing.T, folder string) {
 	}
 }
 
-func TestAStrongModelThatCannotBeHadIsSaidAndDoneWithout(t *testing.T) {
+func TestAStrongModelThatIsNamedMustOpen(t *testing.T) {
 	grade := append([]string{"grade", Path("instant-v1", "answers.csv")}, tinyInstant(t)...)
 	small := runexp(t, 0, grade...).stdout
 	Equal(t, "a strong model changes the grades",
 		runexp(t, 0, append(grade, "--strong", Path("tiny-deberta"))...).stdout != small, true)
+	Has(t, runexp(t, exitFailed, append(grade, "--strong", "./nowhere")...).stderr, "./nowhere")
+}
+
+// The small models are linked into a cache that lacks the strong one.
+func TestTheUsualStrongModelIsDoneWithoutOffline(t *testing.T) {
+	const encoder = "sentence-transformers/all-MiniLM-L6-v2"
+	NeedHub(t, Small)
+	NeedHub(t, encoder)
+	grade := []string{"grade", Path("instant-v1", "answers.csv"), "--device", "cpu"}
+	small := runexp(t, 0, append(grade, "--strong", "none")...).stdout
+	cache := t.TempDir()
+	for _, id := range []string{Small, encoder} {
+		folder := "models--" + strings.ReplaceAll(id, "/", "--")
+		Check(t, os.Symlink(filepath.Join(hub.FromEnv().Cache, folder), filepath.Join(cache, folder)))
+	}
+	t.Setenv("HF_HUB_CACHE", cache)
 	t.Setenv("HF_HUB_OFFLINE", "1")
-	without := runexp(t, 0, append(grade, "--strong", "nobody/nothing")...)
+	without := runexp(t, 0, grade...)
 	Equal(t, "grades", without.stdout, small)
-	Has(t, without.stderr, "The stronger model could not be used", "nobody/nothing")
+	Has(t, without.stderr, "The stronger model could not be used", "DeBERTa-v3-large")
 }
 
 func TestRecordRunsByItsNameThoughThatIsNearACommands(t *testing.T) {

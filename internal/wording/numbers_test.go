@@ -20,16 +20,18 @@ func TestWaysToWriteANumberHaveOneValue(t *testing.T) {
 		{"0.5%", "1/2 %"},
 		{"x = 0.5", "x=1/2"},
 		{"The answer is 0.5.", "the answer is 1/2"},
+		{"x > 0.5", "x>1/2"},
+		{"6.02e23", "6.02 x 10^23", "6,02×10^23"},
 		{"0.33"},
 		{"1/3"},
 	}
 	seen := map[string]bool{"": true}
 	for _, group := range groups {
-		value := Of(group[0]).Value
+		value := Of(group[0]).Number.Value
 		test.Equal(t, group[0]+" has a value of its own", seen[value], false)
 		seen[value] = true
 		for _, text := range group {
-			test.Equal(t, text, Of(text).Value, value)
+			test.Equal(t, text, Of(text).Number.Value, value)
 		}
 	}
 }
@@ -39,7 +41,7 @@ func TestAnUnclearNumberHasNoValue(t *testing.T) {
 		"1,500", "1.500", "1,000,000", "007", "1/0", "1/02", "3/4/2020", "1.2.3", "(1,5)", "1, 5", "f(0.5)", "2^0.5", "1/2x",
 		"x^1/2", "H2O", "0.5 + 1", "10:30", "no number", strings.Repeat("9", 1000),
 	} {
-		test.Equal(t, text, Of(text).Value, "")
+		test.Equal(t, text, Of(text).Number.Value, "")
 	}
 }
 
@@ -48,7 +50,7 @@ func TestFractionsHaveOneValueJustIfTheyAreEqual(t *testing.T) {
 	for range 2000 {
 		a, b, c, d := random.IntN(9), 1+random.IntN(8), random.IntN(9), 1+random.IntN(8)
 		one, other := fmt.Sprint(a, "/", b), fmt.Sprint(c, "/", d)
-		test.Equal(t, one+" and "+other, Of(one).Value == Of(other).Value, a*d == b*c)
+		test.Equal(t, one+" and "+other, Of(one).Number.Value == Of(other).Number.Value, a*d == b*c)
 	}
 }
 
@@ -58,8 +60,8 @@ func TestSomeQuestionsMakeTheFormCount(t *testing.T) {
 		"A car goes 1 km in 2 minutes. Speed?": false,
 		"Write 0,5 in another way.":            true,
 		"Give the chance as a fraction.":       true,
-		"What does f(1) return?":               true,
+		"Give it to 2 d.p.":                    true,
 	} {
-		test.Equal(t, question, HeedsForm(question)(Of("1/2")), want)
+		test.Equal(t, question, HeedsForm(question)(Of("1/2").Number), want)
 	}
 }

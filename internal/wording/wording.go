@@ -17,12 +17,9 @@ import (
 type Wording struct {
 	Text string
 	// Key is equal for texts that have the same wording.
-	Key string
-	// Value is equal for texts that differ only in how they write their number, as 0.5, 1/2 and 0,5 do. It is "" for a
-	// text that has none, or has it in a formula.
-	Value string
+	Key    string
+	Number Number
 
-	value     string   // the number alone
 	content   []token  // all but the fillers
 	words     []string // the stems of the ordinary words, sorted
 	symbols   []string // in order
@@ -35,7 +32,7 @@ func Of(text string) *Wording {
 	tokens := tokenize(text)
 	w := &Wording{Text: text, Key: keyOf(tokens, text)}
 	if strings.ContainsFunc(text, unicode.IsNumber) {
-		w.value, w.Value = valueOf(text)
+		w.Number = numberOf(text)
 	}
 	inFormula := false
 	for _, t := range tokens {

@@ -9,53 +9,76 @@ import (
 
 // numbers are what is known of a question's numeric answers.
 type numbers struct {
-	heedsForm func(*wording.Wording) bool
-	// toldApart says that the teacher has given two ways to write one value different grades, so that no grade reaches
-	// another way.
-	toldApart bool
-	graded    map[string]*grader.Graded // by the wording's Value
+	heedsForm func(wording.Number) bool
+	// isNumeric says that a reference has one number and no other, so that 2,5 is hardly a list.
+	isNumeric bool
+	// toldApart says that the teacher has given two ways to write one value different grades. anyForm says that a way
+	// which is not plain has had the same grade as another.
+	toldApart, anyForm bool
+	graded             map[string][]gradedNumber // by their Value
+}
+
+type gradedNumber struct {
+	wording.Number
+	*grader.Graded
 }
 
 func (c *Class) numbersOf(q *Question) numbers {
-	n := numbers{heedsForm: wording.HeedsForm(q.setup.Text), graded: map[string]*grader.Graded{}}
+	n := numbers{heedsForm: wording.HeedsForm(q.setup.Text), graded: map[string][]gradedNumber{}}
 	right := map[string]bool{}
 	for _, reference := range q.references() {
-		right[reference.Value] = true
+		right[reference.Number.Value] = true
+		n.isNumeric = n.isNumeric || reference.Number.IsAlone
 	}
 	for _, v := range q.variants {
-		value := v.wording.Value
-		if value == "" || !v.given.learned && !v.given.disputed {
-			continue
-		}
-		if v.given.disputed {
-			n.toldApart = true
+		number := v.wording.Number
+		if number.Value == "" || !v.given.learned {
 			continue
 		}
 		source := v.given.source.graded()
-		earlier := n.graded[value]
-		if earlier == nil {
-			n.graded[value] = &source
+		isMarkedDown := right[number.Value] && !IsBest(source.Label, c.Classes(), q.Scale())
+		n.toldApart = n.toldApart || v.given.disputed || isMarkedDown
+		for _, earlier := range n.graded[number.Value] {
+			n.toldApart = n.toldApart || earlier.Label != source.Label || earlier.Score != source.Score
+			n.anyForm = n.anyForm || earlier.Digits != number.Digits && !(earlier.IsPlain && number.IsPlain)
 		}
-		differs := earlier != nil && (earlier.Label != source.Label || earlier.Score != source.Score)
-		n.toldApart = n.toldApart || differs || right[value] && !IsBest(source.Label, c.Classes(), q.Scale())
+		n.graded[number.Value] = append(n.graded[number.Value], gradedNumber{number, &source})
 	}
 	return n
 }
 
-// valueOf returns what is equal for the answers that are taken for one, or "" if an answer stands alone.
-func (n numbers) valueOf(w *wording.Wording) string {
-	if w.Value == "" || n.toldApart || n.heedsForm(w) {
+// keyOf returns what is equal for the answers that one grade settles, or "" if an answer stands alone.
+func (n numbers) keyOf(number wording.Number) string {
+	switch {
+	case number.Value == "", n.toldApart, number.MayBeList && !n.isNumeric:
 		return ""
+	case n.heedsForm(number), !number.IsPlain && !n.anyForm:
+		return number.Value + " " + number.Digits
 	}
-	return w.Value
+	return number.Value
 }
 
-// opinionOf returns the grade that the teacher gave to the same value, or nil. It counts as the machine's, so that an
-// audit checks it.
-func (n numbers) opinionOf(w *wording.Wording) *opinion {
-	source := n.graded[n.valueOf(w)]
-	if source == nil {
-		return nil
+// precedentOf returns a graded answer with the same value, or nil, and whether its grade settles the matter.
+func (n numbers) precedentOf(number wording.Number) (source *grader.Graded, settles bool) {
+	key := n.keyOf(number)
+	for _, other := range n.graded[number.Value] {
+		if key != "" && key == n.keyOf(other.Number) {
+			return other.Graded, true
+		}
+		source = other.Graded
 	}
-	return &opinion{Prediction: following(source, source.Label)}
+	return source, false
+}
+
+// judgeNumber gives an answer the grade that the teacher gave to the same value, or flags it where that may not hold.
+// The grade counts as the machine's, so that an audit checks it.
+func (o *opinion) judgeNumber(n numbers, source *grader.Graded, settles bool) {
+	if settles {
+		*o = opinion{Prediction: following(source, source.Label), byValue: true}
+		return
+	}
+	o.reason, o.near = NearMiss, source.Text
+	if !n.toldApart {
+		o.Label, o.Score, o.Confidence = source.Label, source.Score, o.Probabilities[source.Label]
+	}
 }

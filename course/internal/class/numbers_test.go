@@ -3,6 +3,7 @@ package class
 import (
 	"testing"
 
+	"runexp/grader"
 	"runexp/internal/lists"
 	test "runexp/internal/testenv"
 )
@@ -18,7 +19,7 @@ func (c *testClass) verdicts() []string {
 }
 
 func TestAGradeOfANumberReachesItsOtherSpellings(t *testing.T) {
-	c := openOne(t, twoWay(), "0.5", "1/2 => correct", "0.25 => incorrect", "0,5", ".50", "1/4", "0,25", "0.75")
+	c := openOne(t, twoWay(), "0.5", "1/2 => correct", "0.25 => incorrect", "0,5", ".5", "1/4", "0,25", "0.75")
 	test.Equal(t, "grades", c.verdicts()[2:], []string{"correct", "correct", "incorrect", "incorrect", "flagged"})
 	r := c.Result(c.Answer("q0.4"))
 	test.Equal(t, "the source and the evidence", []any{r.By, r.Nearest[0].Text}, []any{Machine, "0.25"})
@@ -36,7 +37,41 @@ func TestSpellingsThatWereToldApartAreLeftToTheTeacher(t *testing.T) {
 }
 
 func TestEachValueIsAskedForOnce(t *testing.T) {
-	c := openOne(t, twoWay(), "0.5", "0.5", "1/2", "0,5", "2", "2.0", "7")
-	values := lists.Distinct(c.Queue(3), func(a *Answer) string { return a.variant.wording.Value })
+	c := openOne(t, twoWay(), "0.5", "0.5", "1/2", "0,5", "2.5", "5/2", "7")
+	values := lists.Distinct(c.Queue(3), func(a *Answer) string { return a.variant.wording.Number.Value })
 	test.Equal(t, "values among the first three", len(values), 3)
+}
+
+func TestAWayToWriteANumberThatMayTellMoreIsFlagged(t *testing.T) {
+	for _, row := range [][3]string{ // the reference, a correct answer, and one with its value that may be wrong
+		{"2.50 cm", "2.50 cm", "2.5 cm"},
+		{"0.1 mol", "0.1 mol", "0.1000 mol"},
+		{"4", "4", "4.0"},
+		{"3/8", "3/8", "6/16"},
+		{"24", "24", "144/6"},
+		{"120/80", "120/80", "1.5"},
+		{"7/2", "7/2", "3 1/2"},
+		{"x = 2 or x = 5", "x = 2,5", "x = 2.5"},
+		{"The rod is about 2.50 cm long", "It is about 2.50 cm in length", "It is about 2.5 cm in length"},
+		{"0.5", "0.5", "three sixths"},
+	} {
+		c := openOne(t, twoWay(), row[0], row[1]+" => correct", "no idea => incorrect", row[2])
+		test.Equal(t, row[2]+" after "+row[1], c.verdicts()[2], "flagged")
+	}
+}
+
+func TestOneGradeShowsThatSuchWaysDoNotCount(t *testing.T) {
+	answers := []string{"2.50 => correct", "0.25 => incorrect", "2,50", "2/8", "10/4"}
+	c := openOne(t, twoWay(), "2.5", answers...)
+	test.Equal(t, "before", c.verdicts()[2:], []string{"correct", "flagged", "flagged"})
+	test.Equal(t, "the suggestion", c.Result(c.Answer("q0.3")).Label, "incorrect")
+	c = openOne(t, twoWay(), "2.5", append(answers, "2.5 => correct")...)
+	test.Equal(t, "after", c.verdicts()[2:5], []string{"correct", "incorrect", "correct"})
+}
+
+func TestGradesOfNumbersLowerNoThreshold(t *testing.T) {
+	unsure := &fakeModel{change: func(_ grader.Answer, _ *TrainingSet, p *grader.Prediction) { p.Confidence = 0.7 }}
+	answers := []string{"1/2 => correct", "3 => incorrect", "it depends on the coin", "0.5", "0,5", ".5", "½", "5e-1"}
+	c := open(t, quizOf(twoWay(), sheetQuestion{"0.5", answers}), unsure)
+	test.Equal(t, "flags", []Reason{c.Flag(c.Answer("q0.2")), c.Flag(c.Answer("q0.3"))}, []Reason{Unsure, ""})
 }

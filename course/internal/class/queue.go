@@ -111,7 +111,7 @@ func (c *Class) Queue(n int) []*Answer {
 	}
 	reached := map[reach]bool{}
 	for _, one := range all {
-		g := reach{question: one.question, value: known[one.question].valueOf(one.variant.wording)}
+		g := reach{question: one.question, value: known[one.question].keyOf(one.variant.wording.Number)}
 		if g.value == "" {
 			g.wording = one.variant.first()
 		}

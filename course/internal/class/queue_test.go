@@ -35,3 +35,22 @@ func TestASampleIsGradedAfreshAndWithNoHelp(t *testing.T) {
 	}
 	test.Equal(t, "at the end", c.total(), Counts{Hand: 2})
 }
+
+func TestAnImprovedQuestionGetsATaskAndHoldsUpOnlyAnAudit(t *testing.T) {
+	c := openSmall(t)
+	c.SetImproving(true)
+	test.Fails(t, c.AuditObstacle(), "still reading")
+	c.SetImproving(false)
+	c.Improve([]string{"q0"})
+	test.Equal(t, "behind, and improving", []bool{c.IsBehind(c.questions...), c.IsImproving()}, []bool{false, true})
+	task := c.NextTask(nil)
+	c.Improve(nil) // while that task runs
+	test.Check(t, task.Run(t.Context(), c.model))
+	c.Publish(task)
+	test.Equal(t, "improving after a task that began too early", c.IsImproving(), true)
+	for task = c.NextTask(nil); task != nil; task = c.NextTask(nil) {
+		test.Check(t, task.Run(t.Context(), c.model))
+		c.Publish(task)
+	}
+	test.Equal(t, "improving in the end", c.IsImproving(), false)
+}

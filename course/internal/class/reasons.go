@@ -24,6 +24,7 @@ const (
 	NoWords         Reason = "has no words"
 	RepeatsQuestion Reason = "repeats the question"
 	ListsKeywords   Reason = "lists keywords"
+	InWords         Reason = "has a number in words"
 	Contradicted    Reason = "says the same as a reference or a graded answer, but the machine grades it otherwise"
 	NearMiss        Reason = "differs in a detail from a graded answer or a reference"
 	Unfamiliar      Reason = "unlike any graded answer"
@@ -37,7 +38,7 @@ const (
 func Reasons() []Reason {
 	return []Reason{
 		Disputed, SetApart, Regraded, TooLong, Imitates, Foreign,
-		NoWords, RepeatsQuestion, ListsKeywords, Contradicted, NearMiss, Unfamiliar, Unsure,
+		NoWords, RepeatsQuestion, ListsKeywords, InWords, Contradicted, NearMiss, Unfamiliar, Unsure,
 		Unreviewed, AuditMissed, Unread,
 	}
 }

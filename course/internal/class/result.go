@@ -126,7 +126,7 @@ func (c *Class) flagBeforeAudit(a *Answer) Reason {
 }
 
 func (c *Class) doubtOf(o *opinion) Reason {
-	if o.reason == "" && o.Confidence < c.threshold.least {
+	if o.reason == "" && !o.byValue && o.Confidence < c.threshold.least {
 		return Unsure
 	}
 	return o.reason

@@ -39,9 +39,10 @@ type TrainingSet struct {
 // An opinion is the machine's of a text.
 type opinion struct {
 	grader.Prediction
-	reason Reason // for a flag, whatever the confidence
-	near   string // see Result
-	rank   int    // its place, from 1, among the texts whose grades would help most; 0 if it is none of them
+	reason  Reason // for a flag, whatever the confidence
+	near    string // see Result
+	byValue bool   // its grade is the teacher's of the same number, and no model's
+	rank    int    // its place, from 1, among the texts whose grades would help most; 0 if it is none of them
 }
 
 // A Task is a copy of all that one step of the machine needs.
@@ -71,9 +72,11 @@ type item struct {
 	part    *part
 	variant *variant
 	answer  grader.Answer
-	byValue *opinion // nil unless a grade of the same number reaches it
-	open    int      // its answers that no person's grade reaches
-	opinion *opinion
+	// sameValue is a graded answer with the same number, or nil. settled says that its grade holds for this one.
+	sameValue *grader.Graded
+	settled   bool
+	open      int // its answers that no person's grade reaches
+	opinion   *opinion
 }
 
 // IsBehind reports whether the machine has yet to learn from the last change, for any of some questions.
@@ -202,9 +205,9 @@ func (c *Class) addPart(t *Task, q *Question, from, to int) {
 		}
 		it := item{part: p, variant: v, answer: v.answers[0].asked()}
 		if v.given.source == nil && !v.apart {
-			it.byValue = p.numbers.opinionOf(v.wording)
+			it.sameValue, it.settled = p.numbers.precedentOf(v.wording.Number)
 		}
-		if !v.given.settles() && it.byValue == nil {
+		if !v.given.settles() && !it.settled {
 			it.open = len(v.ungraded())
 		}
 		t.items = append(t.items, it)
@@ -249,9 +252,6 @@ func (t *Task) predict(
 }
 
 func (t *Task) judge(it item, p grader.Prediction, m Model) *opinion {
-	if it.byValue != nil {
-		return it.byValue
-	}
 	if p.Label == "" {
 		return nil
 	}
@@ -263,6 +263,8 @@ func (t *Task) judge(it item, p grader.Prediction, m Model) *opinion {
 		o.reason = Imitates
 	case !m.Reads(it.answer):
 		o.reason = Foreign
+	case it.part.numbers.isNumeric && it.variant.wording.SpellsANumber():
+		o.reason = InWords
 	default:
 		o.reason = oddityOf(it.answer)
 	}
@@ -275,6 +277,9 @@ func (t *Task) judge(it item, p grader.Prediction, m Model) *opinion {
 		o.reason = NearMiss
 	case t.learns && isUnfamiliar(p):
 		o.reason = Unfamiliar
+	}
+	if it.sameValue != nil {
+		o.judgeNumber(it.part.numbers, it.sameValue, it.settled)
 	}
 	return o
 }
@@ -294,7 +299,7 @@ func (t *Task) rank(ctx context.Context, asker grader.Asker) error {
 		if it.opinion == nil {
 			continue
 		}
-		if v := (value{it.part, it.part.numbers.valueOf(it.variant.wording)}); v.key != "" && it.open > 0 {
+		if v := (value{it.part, it.part.numbers.keyOf(it.variant.wording.Number)}); v.key != "" && it.open > 0 {
 			if first[v].part == nil {
 				first[v] = it
 			}

@@ -35,7 +35,7 @@ func (c *Class) setThreshold() {
 			case o == nil:
 			case taught && !rules.Learns:
 				verdicts = append(verdicts, o.Against(a.hand.Label, q.Scale()))
-			case !given.learned && o.reason == "":
+			case !given.learned && o.reason == "" && !o.byValue:
 				confidences = append(confidences, o.Confidence)
 			}
 		}

@@ -50,26 +50,30 @@ func (m *Machine) newStrongReader(name string) *kinds.StrongReader {
 	var once sync.Once
 	r.Download = func(file string, done, total int64) {
 		const large = 100e6 // bytes, which only the weights have
-		if total > large {
-			once.Do(func() {
-				m.note("Downloading a stronger model, which takes %.0f MB and is needed only once.%s", float64(total)/1e6,
-					advice.Detail(" --strong none does without it."))
-			})
+		if total < large {
+			return
 		}
+		once.Do(func() {
+			m.note("A stronger model grades better. It is a download of %.0f MB, which is needed only once.%s",
+				float64(total)/1e6, advice.Detail(" --strong none does without it."))
+		})
 		if progress := m.options.StrongDownload; progress != nil {
 			progress(file, done, total)
 		}
 	}
-	return kinds.NewStrongReader(kinds.StrongOptions{
+	o := kinds.StrongOptions{
 		Model:      name,
 		Precision:  m.options.precision(),
 		MaxTokens:  usualTemplate().MaxTokens,
 		Background: m.options.Background,
-		Failed: func(err error) {
-			m.note("The stronger model could not be used, so these grades are the small model's alone, and more of them "+
-				"need you.%s", advice.Detailf(" The cause: %v", err))
-		},
-	}, r)
+	}
+	if o.Background || m.options.Strong == "" { // a command fails without one that the user has named
+		o.Failed = func(err error) {
+			m.note("The stronger model could not be used, so the small one works alone, and more answers need you.%s",
+				advice.Detailf(" The cause: %v", err))
+		}
+	}
+	return kinds.NewStrongReader(o, r)
 }
 
 // openBackground opens the strong model's own device, if it needs one.

@@ -28,8 +28,17 @@ func (z *openQuiz) exportForm(struct{}) (exportForm, error) {
 	anyFile := z.totalsOptions()
 	anyFile.Format = ""
 	form := exportForm{Gradebook: z.gradebook(), Header: z.Book.Sheet.Header, Omissions: z.Omissions(z.Class, anyFile)}
+	form.Omissions = append(form.Omissions, z.unfinished()...)
 	form.Folder = filepath.Base(filepath.Dir(z.Journal()))
 	return form, nil
+}
+
+// unfinished says so if the machine's grades may yet change by themselves.
+func (z *openQuiz) unfinished() []string {
+	if !z.Class.IsImproving() {
+		return nil
+	}
+	return []string{"The stronger model is still reading, so some of the machine's grades and flags may yet change."}
 }
 
 // gradebook fills in what the teacher has not chosen, and drops what no longer fits the quiz.
@@ -86,5 +95,5 @@ func (z *openQuiz) export(call exportCall) (exportedFile, error) {
 		return exportedFile{}, err
 	}
 	z.exports[filepath.Base(path)] = path
-	return exportedFile{Name: filepath.Base(path), Notes: pageNotes(notes)}, nil
+	return exportedFile{Name: filepath.Base(path), Notes: append(pageNotes(notes), z.unfinished()...)}, nil
 }

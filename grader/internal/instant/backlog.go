@@ -37,7 +37,7 @@ type StrongOptions struct {
 	MaxTokens int
 	// Background says that graders never wait for it. They leave what they lack in its backlog, for ReadBacklog.
 	Background bool
-	// Failed is told why it has given up.
+	// Failed is told why it has given up. If it is nil, a grader that waits returns that error instead.
 	Failed func(error)
 }
 
@@ -67,7 +67,7 @@ func (s *StrongReader) hasFailed() bool {
 	return s.failed
 }
 
-// want has some answers read, now or in the background. Its only error is the context's.
+// want has some answers read, now or in the background.
 func (s *StrongReader) want(ctx context.Context, all []wanted) error {
 	all = lists.Filter(all, func(w wanted) bool { return s.readings.lacks(w.Answer) })
 	if len(all) == 0 || s.hasFailed() {
@@ -95,7 +95,7 @@ func (s *StrongReader) read(ctx context.Context, all []wanted) error {
 	if err == nil {
 		err = s.readings.add(ctx, s.model, lists.Map(all, func(w wanted) grader.Answer { return w.Answer }))
 	}
-	if err == nil || ctx.Err() != nil {
+	if err == nil || ctx.Err() != nil || s.options.Failed == nil {
 		return err
 	}
 	s.mutex.Lock()
