@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -45,7 +46,8 @@ func newTeacher(d *data.Dataset, answers []data.Answer, o Options, order *Order,
 func (t *teacher) play(ctx context.Context, out *Result) error {
 	var stages []Stage
 	for {
-		if err := t.update(ctx); err != nil {
+		// Once every answer has been read, no model would notice an interruption.
+		if err := cmp.Or(context.Cause(ctx), t.update(ctx)); err != nil {
 			return err
 		}
 		stage := t.stage()

@@ -156,9 +156,14 @@ func (z *openQuiz) work(o machine.Options) error {
 	}
 }
 
-// readBacklog has the stronger model read, until the context ends.
+// readBacklog has the stronger model read, until the context ends. It gives way while the small one reads.
 func (z *openQuiz) readBacklog(ctx context.Context, m *machine.Machine) {
 	for {
+		z.Lock()
+		for z.Class.ShareRead() < 1 && ctx.Err() == nil {
+			z.await(ctx, z.revision)
+		}
+		z.Unlock()
 		questions, err := m.ReadBacklog(ctx)
 		if err != nil {
 			return
