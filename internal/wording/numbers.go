@@ -21,15 +21,14 @@ var (
 	// unclear finds digits that may be a code, as 007 is, or thousands, as 1,500 and 1.500 may be.
 	unclear = regexp.MustCompile(`^0\d|^[1-9]\d{0,2}[.,]\d{3}$`)
 	// timesTen finds the power of ten in 6.02 × 10^23.
-	timesTen = regexp.MustCompile(`(\d) ?[x×*·] ?10\^([-+]?\d+)`)
-	// padded finds a decimal whose last zero may tell how exact it is.
-	padded = regexp.MustCompile(`\.\d*0($|e)`)
+	timesTen = regexp.MustCompile(`(\d) ?[xX×*·⋅] ?10\^(?:([-+]?\d+)|\(([-+]?\d+)\))`)
+	// padded finds a decimal whose zeros may tell how exact it is.
+	padded = regexp.MustCompile(`\.\d*0($|e)|0e`)
 	// unitPower finds the digit of m/s^2 or cm3.
 	unitPower = regexp.MustCompile(`\pL\^?-?\d`)
-	// asksForForm finds a question in which it counts how a number is written.
-	asksForForm = regexp.MustCompile(`(?i)\b(fraction|decimal|simpl|reduce|lowest terms|factor\b|round|nearest|` +
-		`significant|sig\.? ?fig|s\.f|d\.p|notation|standard form|mixed number|improper|ratio\b|convert|express|print)`)
-	numberWord = regexp.MustCompile(`(?i)\b(zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|` +
+	// superscript finds a power, as in 10⁻³.
+	superscript = regexp.MustCompile(`[⁺⁻]?[⁰¹²³⁴-⁹]+`)
+	numberWord  = regexp.MustCompile(`(?i)\b(zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|` +
 		`(thir|four|fif|six|seven|eigh|nine)teen|(twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|million|dozen|` +
 		`half|thirds?|quarters?)\b`)
 )
@@ -40,13 +39,22 @@ type Number struct {
 	Value string
 	// Digits are how it is written, whatever the decimal mark and the spacing.
 	Digits string
-	// IsPlain says that the way in which it is written tells nothing more. That of 2.50, 6/8 or 1 1/2 may.
-	IsPlain bool
-	// MayBeList says that it may be two numbers, as 2,5 may. IsAlone says that the text has no further one.
-	MayBeList, IsAlone bool
+	Form   Form
 
 	fraction string // in lowest terms
+	hasComma bool
+	isAlone  bool // the text has no further number
 }
+
+// A Form says whether the way in which a number is written may tell more than its value.
+type Form int
+
+// The forms.
+const (
+	Plain     Form = iota
+	Padded         // as 2.50 is
+	Unreduced      // as 6/8 and 1 1/2 are
+)
 
 func numberOf(text string) Number {
 	text = plainNumbers(text)
@@ -64,13 +72,18 @@ func numberOf(text string) Number {
 		return Number{}
 	}
 	n.Value = Key(before+"0"+after) + "\x00" + n.fraction
-	n.Digits = strings.NewReplacer(",", ".", " /", "/", "/ ", "/", "E", "e").Replace(strings.ReplaceAll(written, " / ", "/"))
+	n.Digits = strings.NewReplacer(",", ".", " / ", "/", " /", "/", "/ ", "/", "E", "e").Replace(written)
 	if n.Digits[0] == '.' {
 		n.Digits = "0" + n.Digits
 	}
-	n.IsPlain = n.Digits == n.fraction || !isFraction && !padded.MatchString(n.Digits)
-	n.MayBeList = strings.Contains(written, ",") && !strings.HasPrefix(written, "0,")
-	n.IsAlone = !strings.ContainsFunc(unitPower.ReplaceAllString(after, ""), unicode.IsDigit)
+	switch {
+	case isFraction && n.Digits != n.fraction:
+		n.Form = Unreduced
+	case padded.MatchString(n.Digits):
+		n.Form = Padded
+	}
+	n.hasComma = strings.Contains(written, ",")
+	n.isAlone = !strings.ContainsFunc(unitPower.ReplaceAllString(after, ""), unicode.IsDigit)
 	return n
 }
 
@@ -82,6 +95,7 @@ func (w *Wording) SpellsANumber() bool {
 
 // plainNumbers writes ½ as 1/2, 1½ as 1 1/2, and 2 × 10^3 as 2e3.
 func plainNumbers(text string) string {
+	text = superscript.ReplaceAllStringFunc(text, func(power string) string { return "^" + norm.NFKC.String(power) })
 	var plain strings.Builder
 	previous := ' '
 	for _, r := range Exact(lookalikes.Replace(width.Fold.String(text))) {
@@ -95,7 +109,7 @@ func plainNumbers(text string) string {
 		plain.WriteString(strings.ReplaceAll(spelled, "⁄", "/"))
 		previous = r
 	}
-	return timesTen.ReplaceAllString(plain.String(), "${1}e$2")
+	return timesTen.ReplaceAllString(plain.String(), "${1}e$2$3")
 }
 
 // parseNumber takes a match of number. It returns the value in lowest terms, or "" if that is unclear.
@@ -121,15 +135,4 @@ func parseNumber(written string) string {
 		sum.Add(sum, value)
 	}
 	return sum.RatString()
-}
-
-// HeedsForm reports whether a question makes it count how an answer's number is written: it asks for a form, or has
-// that very value, as "Write 1/2 another way" does.
-func HeedsForm(question string) func(Number) bool {
-	asks := asksForForm.MatchString(question)
-	given := map[string]bool{}
-	for _, written := range number.FindAllString(plainNumbers(question), -1) {
-		given[parseNumber(written)] = true
-	}
-	return func(n Number) bool { return asks || given[n.fraction] }
 }

@@ -11,7 +11,7 @@ import (
 
 func TestWaysToWriteANumberHaveOneValue(t *testing.T) {
 	groups := [][]string{
-		{"0.5", "1/2", "0,5", ".5", "0.50", "0,500", "½", "2/4", "1 / 2", "5e-1", "0.5.", "０.５"},
+		{"0.5", "1/2", "0,5", ".5", "0.50", "0,500", "½", "2/4", "1 / 2", "5e-1", "5 × 10⁻¹", "0.5.", "０.５"},
 		{"-0.5", "−1/2", "-0,5"},
 		{"1.5", "3/2", "1 1/2", "1½", "1,5"},
 		{"5", "5.0", "10/2"},
@@ -21,7 +21,8 @@ func TestWaysToWriteANumberHaveOneValue(t *testing.T) {
 		{"x = 0.5", "x=1/2"},
 		{"The answer is 0.5.", "the answer is 1/2"},
 		{"x > 0.5", "x>1/2"},
-		{"6.02e23", "6.02 x 10^23", "6,02×10^23"},
+		{"6.02e23", "6.02 x 10^23", "6,02×10^23", "6.02 × 10²³", "6.02 X 10^(23)"},
+		{"9.8 m/s^2", "9,8 m/s²"},
 		{"0.33"},
 		{"1/3"},
 	}
@@ -57,11 +58,12 @@ func TestFractionsHaveOneValueJustIfTheyAreEqual(t *testing.T) {
 func TestSomeQuestionsMakeTheFormCount(t *testing.T) {
 	for question, want := range map[string]bool{
 		"What is the chance of heads?":         false,
-		"A car goes 1 km in 2 minutes. Speed?": false,
+		"A car goes 3 km in 6 minutes. Speed?": false,
+		"Work out 1 ÷ 2.":                      true,
 		"Write 0,5 in another way.":            true,
 		"Give the chance as a fraction.":       true,
 		"Give it to 2 d.p.":                    true,
 	} {
-		test.Equal(t, question, HeedsForm(question)(Of("1/2").Number), want)
+		test.Equal(t, question, NumericOf(question, nil).HeedsForm(Of("1/2").Number), want)
 	}
 }

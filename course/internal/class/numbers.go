@@ -9,40 +9,37 @@ import (
 
 // numbers are what is known of a question's numeric answers.
 type numbers struct {
-	heedsForm func(wording.Number) bool
-	// isNumeric says that a reference has one number and no other, so that 2,5 is hardly a list.
-	isNumeric bool
-	// toldApart says that the teacher has given two ways to write one value different grades. anyForm says that a way
-	// which is not plain has had the same grade as another.
-	toldApart, anyForm bool
-	graded             map[string][]gradedNumber // by their Value
+	wording.Numeric
+	// toldApart says that the teacher has given two ways to write one value different grades.
+	toldApart bool
+	accepted  map[wording.Form]bool     // those that have had the best grade beside another way
+	graded    map[string][]gradedNumber // by their Value
 }
 
 type gradedNumber struct {
 	wording.Number
 	*grader.Graded
+	isBest bool
 }
 
 func (c *Class) numbersOf(q *Question) numbers {
-	n := numbers{heedsForm: wording.HeedsForm(q.setup.Text), graded: map[string][]gradedNumber{}}
-	right := map[string]bool{}
-	for _, reference := range q.references() {
-		right[reference.Number.Value] = true
-		n.isNumeric = n.isNumeric || reference.Number.IsAlone
-	}
+	n := numbers{Numeric: wording.NumericOf(q.setup.Text, q.setup.References), graded: map[string][]gradedNumber{}}
+	n.accepted = map[wording.Form]bool{wording.Plain: true}
 	for _, v := range q.variants {
 		number := v.wording.Number
 		if number.Value == "" || !v.given.learned {
 			continue
 		}
 		source := v.given.source.graded()
-		isMarkedDown := right[number.Value] && !IsBest(source.Label, c.Classes(), q.Scale())
-		n.toldApart = n.toldApart || v.given.disputed || isMarkedDown
+		isBest := IsBest(source.Label, c.Classes(), q.Scale())
+		n.toldApart = n.toldApart || v.given.disputed || !isBest && n.IsInReference(number)
 		for _, earlier := range n.graded[number.Value] {
 			n.toldApart = n.toldApart || earlier.Label != source.Label || earlier.Score != source.Score
-			n.anyForm = n.anyForm || earlier.Digits != number.Digits && !(earlier.IsPlain && number.IsPlain)
+			if isBest && earlier.Digits != number.Digits {
+				n.accepted[earlier.Form], n.accepted[number.Form] = true, true
+			}
 		}
-		n.graded[number.Value] = append(n.graded[number.Value], gradedNumber{number, &source})
+		n.graded[number.Value] = append(n.graded[number.Value], gradedNumber{number, &source, isBest})
 	}
 	return n
 }
@@ -50,9 +47,9 @@ func (c *Class) numbersOf(q *Question) numbers {
 // keyOf returns what is equal for the answers that one grade settles, or "" if an answer stands alone.
 func (n numbers) keyOf(number wording.Number) string {
 	switch {
-	case number.Value == "", n.toldApart, number.MayBeList && !n.isNumeric:
+	case number.Value == "", n.toldApart, n.IsUnclear(number):
 		return ""
-	case n.heedsForm(number), !number.IsPlain && !n.anyForm:
+	case n.HeedsForm(number), !n.accepted[number.Form]:
 		return number.Value + " " + number.Digits
 	}
 	return number.Value
@@ -62,7 +59,8 @@ func (n numbers) keyOf(number wording.Number) string {
 func (n numbers) precedentOf(number wording.Number) (source *grader.Graded, settles bool) {
 	key := n.keyOf(number)
 	for _, other := range n.graded[number.Value] {
-		if key != "" && key == n.keyOf(other.Number) {
+		mayBeForItsForm := !other.isBest && !n.HasNumber && other.Digits != number.Digits
+		if key != "" && key == n.keyOf(other.Number) && !mayBeForItsForm {
 			return other.Graded, true
 		}
 		source = other.Graded
@@ -77,7 +75,7 @@ func (o *opinion) judgeNumber(n numbers, source *grader.Graded, settles bool) {
 		*o = opinion{Prediction: following(source, source.Label), byValue: true}
 		return
 	}
-	o.reason, o.near = NearMiss, source.Text
+	o.reason, o.near = Respelled, source.Text
 	if !n.toldApart {
 		o.Label, o.Score, o.Confidence = source.Label, source.Score, o.Probabilities[source.Label]
 	}

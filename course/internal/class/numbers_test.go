@@ -54,19 +54,35 @@ func TestAWayToWriteANumberThatMayTellMoreIsFlagged(t *testing.T) {
 		{"x = 2 or x = 5", "x = 2,5", "x = 2.5"},
 		{"The rod is about 2.50 cm long", "It is about 2.50 cm in length", "It is about 2.5 cm in length"},
 		{"0.5", "0.5", "three sixths"},
+		{"0 or 1", "0,1", "0.1"},
+		{"1,4", "1,4", "7/5"},
+		{"3e8", "3e8", "30e7"},
 	} {
 		c := openOne(t, twoWay(), row[0], row[1]+" => correct", "no idea => incorrect", row[2])
 		test.Equal(t, row[2]+" after "+row[1], c.verdicts()[2], "flagged")
 	}
 }
 
-func TestOneGradeShowsThatSuchWaysDoNotCount(t *testing.T) {
-	answers := []string{"2.50 => correct", "0.25 => incorrect", "2,50", "2/8", "10/4"}
+func TestOnlyTheBestGradeShowsThatAFormDoesNotCount(t *testing.T) {
+	answers := []string{"2.50 => correct", "3 => incorrect", "3.0 => incorrect", "2,50", "2.5000", "10/4"}
 	c := openOne(t, twoWay(), "2.5", answers...)
-	test.Equal(t, "before", c.verdicts()[2:], []string{"correct", "flagged", "flagged"})
-	test.Equal(t, "the suggestion", c.Result(c.Answer("q0.3")).Label, "incorrect")
+	test.Equal(t, "before", c.verdicts()[3:], []string{"correct", "flagged", "flagged"})
 	c = openOne(t, twoWay(), "2.5", append(answers, "2.5 => correct")...)
-	test.Equal(t, "after", c.verdicts()[2:5], []string{"correct", "incorrect", "correct"})
+	test.Equal(t, "after", c.verdicts()[3:6], []string{"correct", "correct", "flagged"})
+
+	c = openOne(t, twoWay(), "2.5", "2.5 => correct", "0.25 => incorrect", "2/8")
+	r := c.Result(c.Answer("q0.2"))
+	test.Equal(t, "the suggestion", []any{r.Label, r.Flag}, []any{"incorrect", Respelled})
+}
+
+func TestAGradeThatMayBeForTheFormReachesNoOtherSpelling(t *testing.T) {
+	for _, reference := range []string{"x = 3/4", "The chance is 3/4", ""} {
+		c := openOne(t, nil, reference, "0.75 => 1", "2 => 0", "3/4")
+		test.Equal(t, reference, c.verdicts()[2], "flagged")
+	}
+	quiz := quizOf(twoWay(), sheetQuestion{"0.75", []string{"0.75 => correct", "3 => incorrect", "0,75", ".75"}})
+	quiz.Setup.Questions["q0"] = QuestionSetup{Text: "What does this Python code show?", References: []string{"0.75"}}
+	test.Equal(t, "in code", open(t, quiz, new(fakeModel)).verdicts()[2:], []string{"flagged", "flagged"})
 }
 
 func TestGradesOfNumbersLowerNoThreshold(t *testing.T) {

@@ -25,6 +25,7 @@ const (
 	RepeatsQuestion Reason = "repeats the question"
 	ListsKeywords   Reason = "lists keywords"
 	InWords         Reason = "has a number in words"
+	Respelled       Reason = "has the value of a graded answer, written another way"
 	Contradicted    Reason = "says the same as a reference or a graded answer, but the machine grades it otherwise"
 	NearMiss        Reason = "differs in a detail from a graded answer or a reference"
 	Unfamiliar      Reason = "unlike any graded answer"
@@ -38,8 +39,8 @@ const (
 func Reasons() []Reason {
 	return []Reason{
 		Disputed, SetApart, Regraded, TooLong, Imitates, Foreign,
-		NoWords, RepeatsQuestion, ListsKeywords, InWords, Contradicted, NearMiss, Unfamiliar, Unsure,
-		Unreviewed, AuditMissed, Unread,
+		NoWords, RepeatsQuestion, ListsKeywords, InWords, Respelled, Contradicted, NearMiss,
+		Unfamiliar, Unsure, Unreviewed, AuditMissed, Unread,
 	}
 }
 

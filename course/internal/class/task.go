@@ -263,7 +263,7 @@ func (t *Task) judge(it item, p grader.Prediction, m Model) *opinion {
 		o.reason = Imitates
 	case !m.Reads(it.answer):
 		o.reason = Foreign
-	case it.part.numbers.isNumeric && it.variant.wording.SpellsANumber():
+	case it.part.numbers.HasNumber && it.variant.wording.SpellsANumber():
 		o.reason = InWords
 	default:
 		o.reason = oddityOf(it.answer)
