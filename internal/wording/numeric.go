@@ -9,9 +9,9 @@ import (
 
 var (
 	// asksForForm finds a question in which it counts how a number is written.
-	asksForForm = regexp.MustCompile(`(?i)\b(frac[ct]i|frazion|bruch|breuk|d[eé][cz]imal|simpl|reduce|cancel|lowest terms|` +
-		`factor\b|round|nearest|exact|precis|significant|sig\.? ?fig|s\.?f\b|d\.?p\b|notation|form\b|mixed number|` +
-		`improper|ratio\b|convert|express)|e\^`)
+	asksForForm = regexp.MustCompile(`(?i)\b(frac[ct]i|frazion|bruch|breuk|d[eé][cz]imal|simpl|reduce|cancel|` +
+		`lowest terms|factor\b|round|nearest|exact|precis|significant|sig\.? ?fig|s\.?f\b|d\.?p\b|notation|form\b|` +
+		`mixed number|improper|ratio\b|convert|express)|e\^`)
 	// aboutCode finds one in which every character may count.
 	aboutCode = regexp.MustCompile(`(?i)\b(python|java|code\b|program|print|literal|output of)|\pL\.\pL+\(`)
 )
