@@ -97,6 +97,8 @@ func keyCases(t *testing.T) map[string]keyCase {
 		"model.predictions":       {file("b.csv", predicted+"x,correct"), predictedBase},
 		"instant.embeddings":      {Path("tiny-bert"), instant},
 		"instant.also":            {Path("tiny-deberta"), instant},
+		"instant.strong":          {Path("tiny-deberta"), instant},
+		"instant.features":        {"0.2", instant},
 		"instant.prior":           {"held-out", instant},
 		"instant.decide":          {"likeliest", instant},
 		"instant.stack":           {"0.5", instant},

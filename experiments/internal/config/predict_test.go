@@ -12,8 +12,8 @@ import (
 	"runexp/train"
 )
 
-func TestOnlyTheThesisIsReadExactly(t *testing.T) {
-	thesis := []string{"thesis", "fewshot", "zeroshot", "crossdomain", "sota"}
+func TestOnlyTheThesisAndTheRecordAreReadExactly(t *testing.T) {
+	thesis := []string{"thesis", "fewshot", "zeroshot", "crossdomain", "sota", "record"}
 	for _, file := range Must(configs.Files.ReadDir("."))(t) {
 		name := strings.TrimSuffix(file.Name(), ".toml")
 		want := train.Auto
