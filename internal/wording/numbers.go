@@ -7,7 +7,6 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
-	"golang.org/x/text/width"
 )
 
 // This file finds the value of an answer that is a number, however that is written.
@@ -26,6 +25,8 @@ var (
 	padded = regexp.MustCompile(`\.\d*0($|e)|0e`)
 	// unitPower finds the digit of m/s^2 or cm3.
 	unitPower = regexp.MustCompile(`\pL\^?-?\d`)
+	// sameDigits evens out the decimal mark, the spacing and the exponent's case.
+	sameDigits = strings.NewReplacer(",", ".", " / ", "/", " /", "/", "/ ", "/", "E", "e")
 	// superscript finds a power, as in 10⁻³.
 	superscript = regexp.MustCompile(`[⁺⁻]?[⁰¹²³⁴-⁹]+`)
 	numberWord  = regexp.MustCompile(`(?i)\b(zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|` +
@@ -72,7 +73,7 @@ func numberOf(text string) Number {
 		return Number{}
 	}
 	n.Value = Key(before+"0"+after) + "\x00" + n.fraction
-	n.Digits = strings.NewReplacer(",", ".", " / ", "/", " /", "/", "/ ", "/", "E", "e").Replace(written)
+	n.Digits = sameDigits.Replace(written)
 	if n.Digits[0] == '.' {
 		n.Digits = "0" + n.Digits
 	}
@@ -98,7 +99,7 @@ func plainNumbers(text string) string {
 	text = superscript.ReplaceAllStringFunc(text, func(power string) string { return "^" + norm.NFKC.String(power) })
 	var plain strings.Builder
 	previous := ' '
-	for _, r := range Exact(lookalikes.Replace(width.Fold.String(text))) {
+	for _, r := range asTyped(text) {
 		spelled := string(r)
 		if unicode.Is(unicode.No, r) && strings.Contains(norm.NFKC.String(spelled), "⁄") {
 			spelled = norm.NFKC.String(spelled)

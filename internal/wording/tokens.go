@@ -65,8 +65,13 @@ type sentence struct {
 	isShouted       bool // it has no lower case
 }
 
+// asTyped undoes what keyboards and word processors do to a text.
+func asTyped(text string) string {
+	return Exact(lookalikes.Replace(width.Fold.String(norm.NFC.String(text))))
+}
+
 func tokenize(text string) []token {
-	text = Exact(lookalikes.Replace(width.Fold.String(norm.NFC.String(text))))
+	text = asTyped(text)
 	s := sentence{pieces: piece.FindAllString(text, -1), isCode: codeSign.MatchString(text)}
 	if shellSign.MatchString(text) {
 		s = sentence{pieces: spacedPieces(text), isCode: true}

@@ -47,6 +47,7 @@ type Question struct {
 
 	setup    QuestionSetup
 	asked    *grader.Question // as the machine gets it
+	numeric  wording.Numeric  // of its setup
 	variants []*variant
 	read     int // variants that the machine has read
 	fitted   int // the version of the training set that their opinions rest on
@@ -195,6 +196,7 @@ func (c *Class) applySetup() {
 	c.questions = nil
 	for _, q := range c.quiz.Questions {
 		q.setup = c.setupOf(q.Key)
+		q.numeric = wording.NumericOf(q.setup.Text, q.setup.References)
 		q.asked = &grader.Question{ID: q.ID, Text: q.setup.Text, References: q.setup.References, Scale: c.scaleOf(q.Key)}
 		if !q.setup.Skipped {
 			c.questions = append(c.questions, q)

@@ -23,7 +23,7 @@ type gradedNumber struct {
 }
 
 func (c *Class) numbersOf(q *Question) numbers {
-	n := numbers{Numeric: wording.NumericOf(q.setup.Text, q.setup.References), graded: map[string][]gradedNumber{}}
+	n := numbers{Numeric: q.numeric, graded: map[string][]gradedNumber{}}
 	n.accepted = map[wording.Form]bool{wording.Plain: true}
 	for _, v := range q.variants {
 		number := v.wording.Number

@@ -7,7 +7,6 @@ import (
 
 	"runexp/course/internal/class"
 	"runexp/data"
-	"runexp/internal/lists"
 	"runexp/internal/scheme"
 	"runexp/sampling"
 )
@@ -135,9 +134,12 @@ func (t *teacher) gradeSome() error {
 func (t *teacher) next() *class.Answer {
 	c := t.class
 	if t.order.Name != sampling.Doubt {
-		inOrder := lists.Map(t.answers, func(a data.Answer) *class.Answer { return c.Answer(a.ID) })
-		for _, a := range slices.Concat(t.sheet, inOrder) {
-			if c.Result(a).By != class.Hand && c.Result(a).By != class.Copy {
+		isOpen := func(a *class.Answer) bool { return c.Result(a).By != class.Hand && c.Result(a).By != class.Copy }
+		if i := slices.IndexFunc(t.sheet, isOpen); i >= 0 {
+			return t.sheet[i]
+		}
+		for _, source := range t.answers {
+			if a := c.Answer(source.ID); isOpen(a) {
 				return a
 			}
 		}

@@ -82,17 +82,16 @@ func (z *openQuiz) await(ctx context.Context, revision int) {
 	}
 }
 
-func (z *openQuiz) setTask(task string, share float64) {
-	if z.state.Task != task || z.state.Share != share {
-		z.state.Task, z.state.Share = task, share
-		z.announce()
-	}
-}
-
-func (z *openQuiz) setStrong(task string, share float64) {
-	if z.state.Strong != task || z.state.StrongShare != share {
-		z.state.Strong, z.state.StrongShare = task, share
-		z.announce()
+// showDownload returns a function that keeps a task and its share, both fields of the state, up with a download.
+func (z *openQuiz) showDownload(words string, task *string, share *float64) func(string, int64, int64) {
+	return func(_ string, done, total int64) {
+		z.Lock()
+		defer z.Unlock()
+		percent := 100 * done / max(total, done, 1)
+		if now := float64(min(percent, 99)) / 100; *task != words || *share != now {
+			*task, *share = words, now
+			z.announce()
+		}
 	}
 }
 
@@ -100,19 +99,9 @@ func (z *openQuiz) startMachine() {
 	z.state = machineState{Task: "Opening the model"}
 	o := z.options
 	o.Progress = nil
-	o.Source.Progress = func(_ string, done, total int64) {
-		z.Lock()
-		defer z.Unlock()
-		percent := 100 * done / max(total, done, 1)
-		z.setTask("Downloading the model", float64(min(percent, 99))/100)
-	}
+	o.Source.Progress = z.showDownload("Downloading the model", &z.state.Task, &z.state.Share)
 	o.Background = true
-	o.StrongDownload = func(_ string, done, total int64) {
-		z.Lock()
-		defer z.Unlock()
-		percent := 100 * done / max(total, done, 1)
-		z.setStrong("Downloading a stronger model", float64(min(percent, 99))/100)
-	}
+	o.StrongDownload = z.showDownload("Downloading a stronger model", &z.state.Strong, &z.state.StrongShare)
 	z.workers.Go(func() {
 		err := z.work(o)
 		z.Lock()

@@ -126,8 +126,9 @@ func (l levels) prior(b belief, q *grader.Question) []float64 {
 	higher := 0.0 // the probability of the steps above this one
 	for step := top; step > 0; step-- {
 		share := float64(step) / float64(top)
-		grades.AddAt(p, share, b.atLeast(share)-higher)
-		higher = b.atLeast(share)
+		atLeast := b.atLeast(share)
+		grades.AddAt(p, share, atLeast-higher)
+		higher = atLeast
 	}
 	p[0] += 1 - higher
 	return p

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 
 	"runexp/grader"
 	"runexp/grader/internal/crossencoder"
@@ -135,13 +134,13 @@ func (m *model) saved() (*saved, error) {
 		})
 	}
 	places := map[*grader.Question]int{}
-	for i, a := range m.graded {
+	for _, a := range numbered(m.graded).Answers {
 		q := a.Question
 		if _, known := places[q]; !known {
 			places[q] = len(s.Questions)
 			s.Questions = append(s.Questions, savedQuestion{ID: q.ID, Text: q.Text, References: q.References, Scale: q.Scale})
 		}
-		answer := savedAnswer{ID: strconv.Itoa(i + 1), Question: places[q], Text: a.Text, Label: a.Label, Score: a.Score}
+		answer := savedAnswer{ID: a.ID, Question: places[q], Text: a.Text, Label: a.Label, Score: a.Score}
 		s.Answers = append(s.Answers, answer)
 	}
 	return s, nil

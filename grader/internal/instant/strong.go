@@ -59,11 +59,14 @@ type strongReadings struct {
 	byKey     sync.Map
 }
 
+// unreferenced is the reading of every answer to a question that has no reference.
+var unreferenced = sync.OnceValue(func() *strongReading { return newStrongReading(nil) })
+
 // of returns nil for an answer that has yet to be read.
 func (s *strongReadings) of(a grader.Answer) *strongReading {
 	key := strongKeyOf(a)
 	if key.references == "" {
-		return newStrongReading(nil)
+		return unreferenced()
 	}
 	found, _ := s.byKey.Load(key)
 	reading, _ := found.(*strongReading)
